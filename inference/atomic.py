@@ -1,0 +1,26 @@
+"""Outputs that appear whole or not at all."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+@contextmanager
+def atomic_folder(folder: Path) -> Iterator[Path]:
+    """Yield a scratch folder whose files move into `folder` if the block succeeds."""
+    # A rename is atomic only within one file system, so work as near the target as exists.
+    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    with tempfile.TemporaryDirectory(dir=nearest, prefix=".partial-") as scratch:
+        yield Path(scratch)
+        for finished in sorted(path for path in Path(scratch).rglob("*") if path.is_file()):
+            target = folder / finished.relative_to(scratch)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            finished.replace(target)
+
+
+@contextmanager
+def atomic_file(path: Path) -> Iterator[Path]:
+    """Yield a scratch path that becomes `path` if the block succeeds."""
+    with atomic_folder(path.parent) as scratch:
+        yield scratch / path.name

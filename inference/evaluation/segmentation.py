@@ -1,0 +1,83 @@
+"""Score a segmentation model on the patients of a dataset that it has never seen."""
+
+from collections import defaultdict
+from pathlib import Path
+
+from PIL import Image
+
+from inference.evaluation.pictures import worst_slice
+from inference.evaluation.scores import matches, overlap
+from inference.evaluation.summary import CaseScores, SegmentationEvaluation
+from inference.liver.analysis import analyse
+from inference.models.file import Model
+from inference.progress import Progress
+from inference.refusal import Refusal
+from inference.segmentation.datasets.dataset import Case, Dataset, fingerprint
+from inference.segmentation.datasets.layouts import open_dataset
+from inference.segmentation.intensity import window_for
+from inference.segmentation.segmenter import Segmenter
+from inference.volumes.geometry import bounding_box
+from inference.volumes.structures import is_liver
+from inference.volumes.volume import LabelMap
+
+WORST_PICTURES = 3
+Pictures = dict[int, list[tuple[float, Image.Image]]]
+"""For each label, its worst scans' Dice and pictures."""
+
+
+def evaluate(model: Model, data: Path, progress: Progress) -> SegmentationEvaluation | None:
+    segmenter, dataset = Segmenter(model), open_dataset(data)
+    dataset.check_fits(segmenter.plan)
+    seen = set()
+    for done, case in enumerate(dataset.cases):
+        progress(0.2 * done / len(dataset.cases), "Setting training patients aside")
+        if case.patient not in seen and fingerprint(dataset.read(case)[0]) in model.card.trained_on:
+            seen.add(case.patient)
+    if not (cases := [case for case in dataset.cases if case.patient not in seen]):
+        return None
+
+    scores = []
+    worst: Pictures = defaultdict(list)
+    for done, case in enumerate(cases):
+        progress(0.2 + 0.8 * done / len(cases), f"Scoring scan {done + 1} of {len(cases)}")
+        scores.append(_score(case, dataset, segmenter, worst))
+    pictures = {
+        f"label-{label}-worst-{rank}": picture
+        for label, ranked in worst.items()
+        for rank, (_, picture) in enumerate(ranked, start=1)
+    }
+    return SegmentationEvaluation(scores, pictures)
+
+
+def _score(case: Case, dataset: Dataset, segmenter: Segmenter, worst: Pictures) -> CaseScores:
+    scan, truth = dataset.read(case)
+    scores = CaseScores(
+        case=case.name,
+        patient=case.patient,
+        refusal=None,
+        structures={},
+        real_lesions=[],
+        candidates=[],
+    )
+    try:
+        found = analyse(scan, segmenter).labels
+    except Refusal as refusal:
+        found, scores.refusal = LabelMap.empty_like(scan), str(refusal)
+    box = bounding_box(truth.voxels | found.voxels) or (slice(0, 1),) * 3
+    structures = segmenter.plan.structures
+    for label, name in enumerate(structures, start=1):
+        if name not in case.labelled:
+            continue
+        whole = label == 1 and is_liver(structures)
+        masks = [each.voxels > 0 if whole else each.voxels == label for each in (truth, found)]
+        real, predicted = (mask[box] for mask in masks)
+        scores.structures[name] = result = overlap(real, predicted, scan.spacing_mm)
+        if name == "lesion":
+            scores.real_lesions = matches(real, predicted, scan.spacing_mm)
+            scores.candidates = matches(predicted, real, scan.spacing_mm)
+        if result.true_ml:
+            title = f"{case.name}: {name}, Dice {result.dice:.3f}"
+            picture = worst_slice(scan, window_for(scan, segmenter.plan), masks[0], masks[1], title)
+            ranked = sorted([*worst[label], (result.dice, picture)], key=lambda each: each[0])
+            worst[label] = ranked[:WORST_PICTURES]
+    return scores

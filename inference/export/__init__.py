@@ -1,0 +1,1 @@
+"""Results in other tools' formats: DICOM images, SEG and reports, meshes, and raw voxels."""

@@ -1,0 +1,6 @@
+"""Coarse-to-fine segmentation of one organ and the structures inside it.
+
+`segmenter` applies a model. `datasets` reads labelled scans, `training` learns a model from
+them, and `evaluation` scores it. Tensors here are indexed [z, y, x]: a canonical Volume's
+voxels, transposed.
+"""

@@ -1,0 +1,90 @@
+"""A labelled scan, held in the form that patches are cut from."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from scipy import ndimage
+
+from inference.segmentation.intensity import Window, window_for
+from inference.segmentation.plan import Plan
+from inference.segmentation.resampling import axes_of, resample, respaced, sample_scan
+from inference.volumes.geometry import Vector, bounding_box, grown
+from inference.volumes.volume import LabelMap, Volume
+
+CPU = torch.device("cpu")
+OVERSAMPLING = 0.75
+"""Layers are kept a little finer than patches, so that rotating them blurs less."""
+
+SEEDS = 2000
+SPECK_VOXELS = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Layers:
+    """The image from 0 to 1, then the target's share of each voxel, then each part's."""
+
+    values: torch.Tensor
+    spacing_mm: Vector
+    """Along z, y and x, like every position here."""
+
+    @property
+    def extent_mm(self) -> Vector:
+        return (np.array(self.values.shape[1:]) - 1) * self.spacing_mm
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    whole: Layers
+    around_target: Layers
+    labelled: list[bool]
+    target_median: float
+    target_centre_mm: Vector
+    """In `whole`."""
+
+    seeds_mm: list[Vector]
+    """Where in `around_target` to centre patches: on the target's surface, then in each part."""
+
+
+def make_example(scan: Volume, labels: LabelMap, labelled: frozenset[str], plan: Plan) -> Example:
+    window = window_for(scan, plan)
+    whole = _layers(scan, labels, window, np.full(3, plan.coarse_mm), structures=1)
+    box = bounding_box(labels.voxels) or tuple(slice(0, size) for size in scan.shape)
+    centre_mm = np.array([(side.start + side.stop) / 2 for side in box]) * scan.spacing_mm
+    box = grown(box, 2.5 * plan.margin_mm / scan.spacing_mm, scan.shape)
+    near = _layers(
+        scan.cropped(box), labels.cropped(box), window, np.array(plan.fine_mm), len(plan.structures)
+    )
+    target, *parts = (near.values[1:] >= 0.5).numpy()
+    surface = target & ~ndimage.binary_erosion(target, iterations=3)
+    return Example(
+        whole,
+        near,
+        labelled=[name in labelled for name in plan.structures],
+        target_median=float(near.values[0][target].median().nan_to_num(0.5)),
+        target_centre_mm=centre_mm[::-1],
+        seeds_mm=[_seeds(mask) * near.spacing_mm for mask in (surface, *parts)],
+    )
+
+
+def _layers(
+    scan: Volume, labels: LabelMap, window: Window, spacing_mm: Vector, structures: int
+) -> Layers:
+    source = axes_of(scan)
+    target = respaced(source, np.maximum(scan.spacing_mm, OVERSAMPLING * spacing_mm))
+    values = [sample_scan(scan, source, target, window, CPU).half()]
+    for label in range(1, structures + 1):
+        mask = label == labels.voxels.T if label > 1 else labels.voxels.T > 0
+        values.append(resample(torch.from_numpy(mask.astype(np.float32)), source, target).half())
+    return Layers(torch.stack(values), np.array([axis.step_mm for axis in target]))
+
+
+def _seeds(mask: NDArray[np.bool_]) -> Vector:
+    """Each piece is drawn by its width, not its volume, or small lesions would never be seen."""
+    if not mask.any():
+        return np.empty((0, 3))
+    pieces = ndimage.label(mask)[0][mask]
+    chances = np.maximum(np.bincount(pieces)[pieces], SPECK_VOXELS) ** (-2 / 3)
+    points = np.argwhere(mask).astype(np.float64)
+    return np.random.default_rng(0).choice(points, SEEDS, p=chances / chances.sum())

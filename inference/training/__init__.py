@@ -1,0 +1,1 @@
+"""The one training loop (`loop`), and what it asks of a task (`task`)."""

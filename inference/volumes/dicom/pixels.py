@@ -1,0 +1,87 @@
+"""Stored pixel values from any transfer syntax. The codecs release the GIL, so threads help."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import imagecodecs
+import numpy as np
+import pydicom
+from numpy.typing import NDArray
+from pydicom import uid
+from pydicom.encaps import generate_frames
+from pydicom.filereader import data_element_generator
+
+from inference.refusal import Refusal, cut_short
+from inference.volumes.dicom import tags
+from inference.volumes.dicom.instance import Instance, refusing_damage
+
+CODECS: dict[str, Callable[..., NDArray[Any]]] = {
+    **dict.fromkeys(uid.JPEGTransferSyntaxes, imagecodecs.jpeg8_decode),
+    **dict.fromkeys(uid.JPEGLSTransferSyntaxes, imagecodecs.jpegls_decode),
+    **dict.fromkeys(uid.JPEG2000TransferSyntaxes, imagecodecs.jpeg2k_decode),
+}
+END_OF_IMAGE = b"\xff\xd9"
+
+FrameDecoder = Callable[[], NDArray[Any]]
+"""Gives one frame, rows by columns."""
+
+
+def pixel_bytes(instance: Instance) -> bytes:
+    with refusing_damage(instance.source), instance.source.path.open("rb") as file:
+        if instance.syntax == uid.DeflatedExplicitVRLittleEndian:
+            return bytes(pydicom.dcmread(file).PixelData)
+        file.seek(instance.pixels_at)
+        implicit, little = instance.header.original_encoding
+        element = next(data_element_generator(file, bool(implicit), bool(little)), None)
+        if element is None or not isinstance(element.value, bytes):
+            raise EOFError
+        return element.value
+
+
+def frame_decoders(instance: Instance, count: int) -> list[FrameDecoder]:
+    syntax, data = instance.syntax, pixel_bytes(instance)
+    with refusing_damage(instance.source):
+        if syntax in uid.UncompressedTransferSyntaxes:
+            size = _dtype(instance).itemsize * int(np.prod(_shape(instance)))
+            if len(data) < count * size:
+                raise EOFError
+            whole = memoryview(data)
+            parts: list[Any] = [whole[index * size : (index + 1) * size] for index in range(count)]
+        elif syntax in CODECS or syntax == uid.RLELossless:
+            parts = list(generate_frames(data, number_of_frames=count))
+            if len(parts) != count:
+                raise EOFError
+        else:
+            raise Refusal(f"{instance.source.name} is compressed as {syntax.name}; decompress it.")
+    return [partial(_decode, instance, part) for part in parts]
+
+
+def _shape(instance: Instance) -> tuple[int, int]:
+    return tags.short(instance.header, "Rows"), tags.short(instance.header, "Columns")
+
+
+def _dtype(instance: Instance) -> np.dtype[Any]:
+    kind = "i" if tags.short(instance.header, "PixelRepresentation") else "u"
+    return np.dtype(f"{kind}{tags.short(instance.header, 'BitsAllocated') // 8}")
+
+
+def _decode(instance: Instance, data: bytes) -> NDArray[Any]:
+    syntax, dtype = instance.syntax, _dtype(instance)
+    try:
+        if syntax in CODECS:
+            # Some decoders would make up the missing rest of a truncated picture.
+            if END_OF_IMAGE not in data[-16:]:
+                raise cut_short(instance.source.name)
+            stored = CODECS[syntax](data).astype(dtype, copy=False)
+        elif syntax == uid.RLELossless:
+            stored = np.frombuffer(imagecodecs.dicomrle_decode(data, dtype), dtype)
+        else:
+            order = ">" if syntax == uid.ExplicitVRBigEndian else "<"
+            stored = np.frombuffer(data, dtype.newbyteorder(order)).astype(dtype, copy=False)
+        stored = stored.reshape(_shape(instance))
+    except (RuntimeError, ValueError) as error:
+        raise cut_short(instance.source.name) from error
+    # Bits above those stored may hold anything; shifting up and back clears or sign-extends them.
+    unused = 8 * dtype.itemsize - tags.short(instance.header, "BitsStored", 8 * dtype.itemsize)
+    return (stored << unused) >> unused if 0 < unused < 8 * dtype.itemsize else stored

@@ -1,0 +1,1 @@
+"""Formats that hold one whole volume behind a short header: NIfTI, NRRD and MetaImage."""
