@@ -1,0 +1,11 @@
+import js from "@eslint/js";
+import hooks from "eslint-plugin-react-hooks";
+import { defineConfig } from "eslint/config";
+import typescript from "typescript-eslint";
+
+export default defineConfig(
+  { ignores: ["src/api/schema.d.ts"] },
+  js.configs.recommended,
+  typescript.configs.strict,
+  hooks.configs.flat.recommended,
+);

@@ -1,0 +1,58 @@
+import { useEffect, useSyncExternalStore } from "react";
+
+import { socketUrl, type Schema } from "../api/client";
+import { refresh } from "../api/queries";
+
+export type Job = Schema<"Job">;
+
+export const isActive = (job: Job) => job.state === "queued" || job.state === "running";
+
+/** A worker in another process cannot reach the socket, so pages also poll while they wait. */
+export const pollWhileActive = (jobs: readonly Job[] = []) => jobs.some(isActive) && 3000;
+
+const latest = new Map<string, Job>();
+const listeners = new Set<() => void>();
+
+function subscribe(listener: () => void) {
+  listeners.add(listener);
+  return () => void listeners.delete(listener);
+}
+
+/** `job` with its newest progress. */
+export function useLiveJob(job: Job): Job {
+  const pushed = useSyncExternalStore(subscribe, () => latest.get(job.id));
+  return pushed && isActive(job) && isActive(pushed) ? pushed : job;
+}
+
+function receive(job: Job) {
+  if (latest.get(job.id)?.state !== job.state) void refresh();
+  if (isActive(job)) latest.set(job.id, job);
+  else latest.delete(job.id);
+  listeners.forEach((listener) => listener());
+}
+
+/** Keeps every list on the page up to date, and reconnects by itself. */
+export function useLiveUpdates() {
+  useEffect(() => {
+    let socket: WebSocket;
+    let timer: number | undefined;
+    const connect = () => {
+      socket = new WebSocket(socketUrl("/ws/events/"));
+      socket.onmessage = ({ data }) => {
+        const { job } = JSON.parse(data) as { job?: Job };
+        if (job) receive(job);
+        else void refresh();
+      };
+      socket.onclose = () => {
+        latest.clear();
+        timer = window.setTimeout(connect, 2000);
+      };
+    };
+    connect();
+    return () => {
+      clearTimeout(timer);
+      socket.onclose = null;
+      socket.close();
+    };
+  }, []);
+}

@@ -1,0 +1,47 @@
+import "@fontsource-variable/inter";
+import "@mantine/core/styles.css";
+import "@mantine/notifications/styles.css";
+import "./shell/global.css";
+
+import { MantineProvider } from "@mantine/core";
+import { Notifications } from "@mantine/notifications";
+import { QueryClientProvider } from "@tanstack/react-query";
+import { createRoot } from "react-dom/client";
+import { createBrowserRouter, RouterProvider } from "react-router";
+
+import { queries } from "./api/queries";
+import { PasswordPage, SetupPage } from "./entrance/pages";
+import { ExchangePage } from "./exchange/ExchangePage";
+import { NotFound, PageFailure } from "./shell/Failure";
+import { Shell } from "./shell/Shell";
+import { theme } from "./shell/theme";
+import { StudyPage } from "./study/StudyPage";
+import { WorklistPage } from "./worklist/WorklistPage";
+
+const router = createBrowserRouter([
+  {
+    ErrorBoundary: PageFailure,
+    children: [
+      { path: "/setup", Component: SetupPage },
+      { path: "/password", Component: PasswordPage },
+      {
+        Component: Shell,
+        children: [
+          { index: true, Component: WorklistPage },
+          { path: "/studies/:id", Component: StudyPage },
+          { path: "/exchange", Component: ExchangePage },
+          { path: "*", Component: NotFound },
+        ],
+      },
+    ],
+  },
+]);
+
+createRoot(document.getElementById("root") as HTMLElement).render(
+  <MantineProvider theme={theme} forceColorScheme="dark">
+    <QueryClientProvider client={queries}>
+      <Notifications />
+      <RouterProvider router={router} />
+    </QueryClientProvider>
+  </MantineProvider>,
+);

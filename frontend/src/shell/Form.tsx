@@ -1,0 +1,31 @@
+import { Alert, Button, Stack } from "@mantine/core";
+import { useMutation } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+
+interface Props<Values> {
+  verb: string;
+  submit: (values: Values) => Promise<unknown>;
+  onDone?: () => void;
+  children: ReactNode;
+}
+
+/** Submits its inputs' text by their names, and shows what the server has against it. */
+export function Form<Values>({ verb, submit, onDone, children }: Props<Values>) {
+  const sending = useMutation({ mutationFn: submit, onSuccess: () => onDone?.() });
+  return (
+    <form
+      onSubmit={(event) => {
+        event.preventDefault();
+        sending.mutate(Object.fromEntries(new FormData(event.currentTarget)) as Values);
+      }}
+    >
+      <Stack>
+        {children}
+        {sending.error && <Alert color="red">{sending.error.message}</Alert>}
+        <Button type="submit" loading={sending.isPending}>
+          {verb}
+        </Button>
+      </Stack>
+    </form>
+  );
+}

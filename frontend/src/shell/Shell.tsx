@@ -1,0 +1,86 @@
+import { AppShell, Button, Group, Menu, UnstyledButton } from "@mantine/core";
+import { IconChevronDown } from "@tabler/icons-react";
+import { useQuery } from "@tanstack/react-query";
+import { Link, Outlet, useLocation } from "react-router";
+
+import { api, body, type Schema } from "../api/client";
+import { ME, useAction } from "../api/queries";
+import { SignInPage } from "../entrance/pages";
+import { useLiveUpdates } from "../jobs/live";
+import { Pending } from "./Failure";
+import { Logo } from "./Logo";
+import { MeContext, teamsAs } from "./me";
+
+export function Shell() {
+  const me = useQuery({
+    queryKey: ME,
+    queryFn: () => body(api.GET("/api/me/")) as Promise<Schema<"Me"> | null>,
+  });
+  if (me.data === undefined) return <Pending error={me.error} />;
+  return me.data ? <SignedIn me={me.data} /> : <SignInPage />;
+}
+
+function SignedIn({ me }: { me: Schema<"Me"> }) {
+  useLiveUpdates();
+  const { pathname } = useLocation();
+  // A fresh page, so that no patient's data stays in memory.
+  const signOut = useAction(() =>
+    body(api.POST("/api/sign-out/")).then(() => location.assign("/")),
+  );
+  const pages = [{ to: "/", label: "Worklist" }];
+  if (me.is_superuser || teamsAs(me, "admin").length)
+    pages.push({ to: "/exchange", label: "Exchange" });
+  return (
+    <AppShell header={{ height: 52 }}>
+      <AppShell.Header px="md" bg="dark.8">
+        <Group h="100%" gap="xs" wrap="nowrap">
+          <UnstyledButton component={Link} to="/" mr="sm" visibleFrom="xs">
+            <Logo />
+          </UnstyledButton>
+          <Group component="nav" gap={4} flex={1} wrap="nowrap">
+            {pages.map(({ to, label }) => (
+              <Button
+                key={to}
+                component={Link}
+                to={to}
+                size="compact-sm"
+                color="gray"
+                variant={pathname === to ? "default" : "subtle"}
+              >
+                {label}
+              </Button>
+            ))}
+          </Group>
+          <Menu position="bottom-end">
+            <Menu.Target>
+              <Button
+                variant="subtle"
+                color="gray"
+                size="compact-sm"
+                rightSection={<IconChevronDown size={14} />}
+              >
+                {me.display_name}
+              </Button>
+            </Menu.Target>
+            <Menu.Dropdown>
+              {me.is_superuser && (
+                <Menu.Item component="a" href="/admin/">
+                  Users and teams
+                </Menu.Item>
+              )}
+              <Menu.Item component="a" href="/api/docs/">
+                API reference
+              </Menu.Item>
+              <Menu.Item onClick={() => signOut.mutate()}>Sign out</Menu.Item>
+            </Menu.Dropdown>
+          </Menu>
+        </Group>
+      </AppShell.Header>
+      <AppShell.Main>
+        <MeContext value={me}>
+          <Outlet />
+        </MeContext>
+      </AppShell.Main>
+    </AppShell>
+  );
+}

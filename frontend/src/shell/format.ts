@@ -1,0 +1,34 @@
+import type { Schema } from "../api/client";
+
+export const NOTICE = "Viscera is for research and training. It is not a certified medical device.";
+
+/** DICOM's "Family^Given^Middle" as "Family, Given Middle", in each script that it is given in. */
+export function patientName({ name }: Pick<Schema<"Patient">, "name">): string {
+  const scripts = (name ?? "").split("=").map((script) => {
+    const [family, ...given] = script.split("^");
+    return [family, given.join(" ").trim()].filter(Boolean).join(", ");
+  });
+  return scripts.filter(Boolean).join(" · ") || "Unnamed patient";
+}
+
+export function patientFacts({ identifier, birth_date, sex }: Schema<"Patient">): string {
+  const facts = [identifier && `ID ${identifier}`, birth_date && `born ${day(birth_date)}`, sex];
+  return facts.filter(Boolean).join(" · ");
+}
+
+/** The month is spelt out, so that no reader can take it for the day. */
+export function day(date: string): string {
+  return new Date(date).toLocaleDateString("en-GB", { dateStyle: "medium", timeZone: "UTC" });
+}
+
+export function moment(time: string): string {
+  return new Date(time).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
+}
+
+export function count(number: number, noun: string): string {
+  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+}
+
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}

@@ -1,0 +1,16 @@
+import { createTheme } from "@mantine/core";
+
+export const theme = createTheme({
+  fontFamily: "'Inter Variable', system-ui, sans-serif",
+  headings: { fontWeight: "600" },
+  primaryColor: "accent",
+  primaryShade: 5,
+  autoContrast: true,
+  defaultRadius: "md",
+  colors: {
+    // prettier-ignore
+    accent: ["#e3fdf9", "#c5f7ef", "#9af0e3", "#6ee7d5", "#4fe0cb", "#38d9c4", "#24bfab", "#179c8b", "#0f7a6d", "#095a50"],
+    // prettier-ignore
+    dark: ["#dde3ea", "#b8c1cc", "#939eac", "#6b7684", "#323b47", "#262e38", "#181e26", "#0f1319", "#0a0d12", "#05070a"],
+  },
+});

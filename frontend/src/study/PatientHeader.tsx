@@ -1,0 +1,81 @@
+import { ActionIcon, Badge, Group, Menu, Text, Title } from "@mantine/core";
+import { IconDots } from "@tabler/icons-react";
+import { useState } from "react";
+import { useNavigate } from "react-router";
+
+import { api, body, byId, type Schema } from "../api/client";
+import { useAction } from "../api/queries";
+import { Confirm } from "../shell/Confirm";
+import { day, patientFacts, patientName } from "../shell/format";
+import { EditPatient, MergePatient } from "./patientDialogs";
+
+export function PatientHeader({ study }: { study: Schema<"Study"> }) {
+  const { patient } = study;
+  const navigate = useNavigate();
+  const [dialog, setDialog] = useState<"edit" | "merge" | "study" | "patient">();
+  const close = () => setDialog(undefined);
+  const deidentify = useAction(() =>
+    body(api.POST("/api/studies/{id}/deidentify/", byId(study.id))),
+  );
+  const remove = useAction(async () => {
+    await (dialog === "study"
+      ? body(api.DELETE("/api/studies/{id}/", byId(study.id)))
+      : body(api.DELETE("/api/patients/{id}/", byId(patient.id))));
+    await navigate("/");
+  });
+  return (
+    <div>
+      <Group wrap="nowrap" gap="xs">
+        <Title order={1} size="h4" c="white" flex={1} style={{ overflowWrap: "anywhere" }}>
+          {patientName(patient)}
+        </Title>
+        {study.synthetic && (
+          <Badge variant="light" color="grape" size="sm">
+            Synthetic
+          </Badge>
+        )}
+        <Menu position="bottom-end">
+          <Menu.Target>
+            <ActionIcon variant="subtle" color="gray" aria-label="Patient and study actions">
+              <IconDots size={18} />
+            </ActionIcon>
+          </Menu.Target>
+          <Menu.Dropdown>
+            <Menu.Item onClick={() => setDialog("edit")}>Edit patient</Menu.Item>
+            <Menu.Item onClick={() => setDialog("merge")}>Merge into another patient</Menu.Item>
+            <Menu.Item onClick={() => deidentify.mutate()}>Export de-identified</Menu.Item>
+            <Menu.Divider />
+            <Menu.Item color="red" onClick={() => setDialog("study")}>
+              Delete study
+            </Menu.Item>
+            <Menu.Item color="red" onClick={() => setDialog("patient")}>
+              Delete patient
+            </Menu.Item>
+          </Menu.Dropdown>
+        </Menu>
+      </Group>
+      <Text size="sm" c="dimmed">
+        {patientFacts(patient)}
+      </Text>
+      <Text size="sm" c="dimmed">
+        {[study.date && day(study.date), study.description, study.accession]
+          .filter(Boolean)
+          .join(" · ")}
+      </Text>
+      {dialog === "edit" && <EditPatient patient={patient} onClose={close} />}
+      {dialog === "merge" && <MergePatient patient={patient} onClose={close} />}
+      {(dialog === "study" || dialog === "patient") && (
+        <Confirm
+          title={`Delete this ${dialog}?`}
+          verb="Delete"
+          danger
+          action={remove}
+          onClose={close}
+        >
+          {dialog === "study" ? "This study" : "Every study"} of {patientName(patient)} will be
+          deleted for good, with its files and results. Copies already sent elsewhere remain there.
+        </Confirm>
+      )}
+    </div>
+  );
+}

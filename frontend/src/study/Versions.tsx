@@ -1,0 +1,131 @@
+import { Button, FileButton, Group, Menu, NativeSelect, Text } from "@mantine/core";
+import { IconChevronDown } from "@tabler/icons-react";
+import { useState } from "react";
+
+import { api, body, byId, type Schema } from "../api/client";
+import { useAction } from "../api/queries";
+import { Confirm } from "../shell/Confirm";
+import { moment } from "../shell/format";
+import type { Series } from "./series";
+
+type Version = Schema<"Segmentation">;
+
+const FORMATS: Record<Schema<"FormatEnum">, string> = {
+  nifti: "NIfTI: scan and labels",
+  "dicom-seg": "DICOM SEG and report",
+  stl: "STL meshes",
+  glb: "glTF scene",
+  raw: "Raw voxels for Unity",
+};
+
+const maker = ({ report, author }: Version) =>
+  report.model ? `model “${report.model.name}”` : `imported${author ? ` by ${author}` : ""}`;
+
+interface Props {
+  series: Series;
+  shown?: Version;
+  onShow: (id: string) => void;
+}
+
+export function Versions({ series, shown, onShow }: Props) {
+  const segment = useAction(() => body(api.POST("/api/series/{id}/segment/", byId(series.id))));
+  const addLabels = useAction((file: File) => {
+    const form = new FormData();
+    form.set("file", file);
+    return body(api.POST("/api/series/{id}/labels/", { ...byId(series.id), body: form as never }));
+  });
+  const segmented = series.segmentations.some((each) => each.report.model && !each.outdated);
+  return (
+    <>
+      <h2 className="section-title">Segmentation</h2>
+      {series.segmentations.length > 1 && (
+        <NativeSelect
+          aria-label="Version"
+          size="xs"
+          value={shown?.id}
+          onChange={(event) => onShow(event.target.value)}
+          data={series.segmentations.map((each) => ({
+            value: each.id,
+            label: `Version ${each.version}: ${maker(each)}${each.approval ? ", approved" : ""}${each.outdated ? ", outdated" : ""}`,
+          }))}
+        />
+      )}
+      <Text size="xs" c="dimmed">
+        {shown
+          ? `Version ${shown.version}, ${maker(shown)}, ${moment(shown.created_at)}. Voxels of ${shown.report.voxel_size_mm.map((mm) => +mm.toFixed(2)).join(" × ")} mm.`
+          : "This series has no segmentation yet."}
+        {shown?.approval && ` Approved by ${shown.approval.by}, ${moment(shown.approval.at)}.`}
+      </Text>
+      <Group gap="xs">
+        {shown && !shown.outdated && <VersionActions version={shown} />}
+        {!segmented && (
+          <Button
+            size="xs"
+            variant="light"
+            loading={segment.isPending}
+            onClick={() => segment.mutate()}
+          >
+            Segment this series
+          </Button>
+        )}
+        <FileButton
+          key={addLabels.submittedAt}
+          onChange={(file) => file && addLabels.mutate(file)}
+          inputProps={{ "aria-label": "Labels to import" }}
+        >
+          {(props) => (
+            <Button size="xs" variant="default" loading={addLabels.isPending} {...props}>
+              Import labels
+            </Button>
+          )}
+        </FileButton>
+      </Group>
+    </>
+  );
+}
+
+function VersionActions({ version }: { version: Version }) {
+  const [asking, setAsking] = useState(false);
+  const close = () => setAsking(false);
+  const approve = useAction(
+    () => body(api.POST("/api/segmentations/{id}/approve/", byId(version.id))),
+    close,
+  );
+  const exportAs = useAction((format: Schema<"FormatEnum">) =>
+    body(api.POST("/api/segmentations/{id}/export/", { ...byId(version.id), body: { format } })),
+  );
+  return (
+    <>
+      {!version.approval && (
+        <Button size="xs" onClick={() => setAsking(true)}>
+          Approve
+        </Button>
+      )}
+      <Menu>
+        <Menu.Target>
+          <Button size="xs" variant="default" rightSection={<IconChevronDown size={14} />}>
+            Export
+          </Button>
+        </Menu.Target>
+        <Menu.Dropdown>
+          {Object.entries(FORMATS).map(([format, label]) => (
+            <Menu.Item key={format} onClick={() => exportAs.mutate(format as Schema<"FormatEnum">)}>
+              {label}
+            </Menu.Item>
+          ))}
+        </Menu.Dropdown>
+      </Menu>
+      {asking && (
+        <Confirm
+          title={`Approve version ${version.version}?`}
+          verb="Approve"
+          action={approve}
+          onClose={close}
+        >
+          You confirm that you have checked the outlines. The result is marked with your name and
+          sent to your team's destinations. This cannot be undone.
+        </Confirm>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,32 @@
+import { useQuery } from "@tanstack/react-query";
+
+import { api, body } from "../api/client";
+import { JobCard } from "../jobs/JobCard";
+import { pollWhileActive } from "../jobs/live";
+import { TransferCard } from "../upload/TransferCard";
+import { useTransfers } from "../upload/transfers";
+
+/** Scans on their way to becoming studies, and those about which there is something to say. */
+export function Arrivals() {
+  const transfers = useTransfers();
+  const jobs = useQuery({
+    queryKey: ["arrivals"],
+    queryFn: () =>
+      body(
+        api.GET("/api/jobs/", {
+          params: { query: { kind: ["import", "sample"], noteworthy: true } },
+        }),
+      ),
+    refetchInterval: ({ state }) => pollWhileActive(state.data?.results),
+  });
+  return (
+    <>
+      {transfers.map((transfer, index) => (
+        <TransferCard key={index} transfer={transfer} />
+      ))}
+      {jobs.data?.results.map((job) => (
+        <JobCard key={job.id} job={job} />
+      ))}
+    </>
+  );
+}

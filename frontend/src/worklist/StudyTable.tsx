@@ -1,0 +1,108 @@
+import { Anchor, Badge, Group, Paper, Table, Text } from "@mantine/core";
+import { Link, useNavigate } from "react-router";
+
+import type { Schema } from "../api/client";
+import { JobProgress } from "../jobs/JobCard";
+import { isActive } from "../jobs/live";
+import { capitalised, count, day, moment, patientFacts, patientName } from "../shell/format";
+import { ReviewBadge } from "../study/ReviewBadge";
+import { currentVersion, leadingSeries, seriesSummary } from "../study/series";
+
+export function StudyTable({ studies }: { studies: Schema<"Study">[] }) {
+  const navigate = useNavigate();
+  return (
+    <Paper withBorder>
+      <Table.ScrollContainer minWidth={760} type="native">
+        <Table highlightOnHover verticalSpacing="sm" horizontalSpacing="md">
+          <Table.Thead>
+            <Table.Tr>
+              {["Patient", "Study", "Result", "Review", "Received"].map((title) => (
+                <Table.Th key={title} className="section-title">
+                  {title}
+                </Table.Th>
+              ))}
+            </Table.Tr>
+          </Table.Thead>
+          <Table.Tbody>
+            {studies.map((study) => {
+              const series = leadingSeries(study);
+              const version = series && currentVersion(series);
+              const to = `/studies/${study.id}`;
+              return (
+                <Table.Tr
+                  key={study.id}
+                  style={{ cursor: "pointer" }}
+                  onClick={(event) => event.target instanceof HTMLAnchorElement || navigate(to)}
+                >
+                  <Table.Td>
+                    <Group gap="xs">
+                      <Anchor component={Link} to={to} c="white" fw={500} size="sm">
+                        {patientName(study.patient)}
+                      </Anchor>
+                      {study.synthetic && (
+                        <Badge variant="light" color="grape" size="sm">
+                          Synthetic
+                        </Badge>
+                      )}
+                    </Group>
+                    <Small>{patientFacts(study.patient)}</Small>
+                  </Table.Td>
+                  <Table.Td>
+                    {[study.date && day(study.date), study.description || series?.description]
+                      .filter(Boolean)
+                      .join(" · ")}
+                    <Small>
+                      {series && seriesSummary(series)}
+                      {study.series.length > 1 && ` · ${study.series.length - 1} more series`}
+                    </Small>
+                  </Table.Td>
+                  <Table.Td maw={380}>
+                    <Result study={study} version={version} />
+                  </Table.Td>
+                  <Table.Td>{version && <ReviewBadge version={version} />}</Table.Td>
+                  <Table.Td>
+                    <Small>{moment(study.created_at)}</Small>
+                  </Table.Td>
+                </Table.Tr>
+              );
+            })}
+          </Table.Tbody>
+        </Table>
+      </Table.ScrollContainer>
+    </Paper>
+  );
+}
+
+function Result({ study, version }: { study: Schema<"Study">; version?: Schema<"Segmentation"> }) {
+  const job = study.jobs.find((each) => each.kind === "segment");
+  if (job && isActive(job)) return <JobProgress job={job} />;
+  if (!version) {
+    return (
+      <Text size="sm" c={job?.error ? "yellow.3" : "dimmed"} lineClamp={2}>
+        {job?.error || "Not segmented"}
+      </Text>
+    );
+  }
+  const {
+    structures: [organ = ""],
+    lesions,
+  } = version.report;
+  return (
+    <>
+      <Text size="sm" fw={500} c="white">
+        {capitalised(organ)} {version.volume_texts[organ]}
+      </Text>
+      {lesions.length > 0 && (
+        <Small>{count(lesions.length, version.report.model ? "lesion candidate" : "lesion")}</Small>
+      )}
+    </>
+  );
+}
+
+function Small({ children }: { children: React.ReactNode }) {
+  return (
+    <Text size="xs" c="dimmed">
+      {children}
+    </Text>
+  );
+}

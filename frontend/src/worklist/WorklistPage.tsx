@@ -1,0 +1,131 @@
+import {
+  Button,
+  Container,
+  Group,
+  NativeSelect,
+  Pagination,
+  Paper,
+  Stack,
+  Text,
+  TextInput,
+  Title,
+} from "@mantine/core";
+import { useDebouncedValue, useHotkeys } from "@mantine/hooks";
+import { IconCloudUpload, IconSearch } from "@tabler/icons-react";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useRef, useState } from "react";
+
+import { api, body, type Schema } from "../api/client";
+import { useAction } from "../api/queries";
+import { pollWhileActive } from "../jobs/live";
+import { Message, Pending } from "../shell/Failure";
+import { NOTICE } from "../shell/format";
+import { teamsAs, useMe } from "../shell/me";
+import { FilePickers } from "../upload/FilePickers";
+import { Arrivals } from "./Arrivals";
+import { StudyTable } from "./StudyTable";
+
+const PAGE_SIZE = 50;
+
+export function WorklistPage() {
+  const [first, ...others] = teamsAs(useMe(), "clinician");
+  return first ? (
+    <Worklist teams={[first, ...others]} />
+  ) : (
+    <Message title="Only clinicians see patients">
+      Ask whoever runs this site for the clinician role in a team.
+    </Message>
+  );
+}
+
+function Worklist({ teams }: { teams: [Schema<"MyTeam">, ...Schema<"MyTeam">[]] }) {
+  const [team, setTeam] = useState(teams[0].id);
+  const [typed, setTyped] = useState("");
+  const [text] = useDebouncedValue(typed, 150);
+  const [page, setPage] = useState(1);
+  const search = useRef<HTMLInputElement>(null);
+  useHotkeys([["/", () => search.current?.focus()]]);
+
+  const studies = useQuery({
+    queryKey: ["studies", text, page],
+    queryFn: () =>
+      body(api.POST("/api/studies/search/", { body: { text }, params: { query: { page } } })),
+    placeholderData: keepPreviousData,
+    refetchInterval: ({ state }) =>
+      pollWhileActive(state.data?.results.flatMap((study) => study.jobs)),
+  });
+  const sample = useAction(() =>
+    body(api.POST("/api/samples/", { params: { query: { team: `${team}` } } })),
+  );
+  const trySample = (
+    <Button variant="light" loading={sample.isPending} onClick={() => sample.mutate()}>
+      Try a synthetic sample
+    </Button>
+  );
+
+  return (
+    <Container size="xl" py="lg">
+      <Stack>
+        <Group gap="sm">
+          <Title order={1} size="h3" mr="sm">
+            Worklist
+          </Title>
+          <TextInput
+            ref={search}
+            type="search"
+            aria-label="Search"
+            placeholder="Name, ID, date or description"
+            leftSection={<IconSearch size={16} />}
+            flex="1 1 220px"
+            value={typed}
+            onChange={(event) => {
+              setTyped(event.target.value);
+              setPage(1);
+            }}
+          />
+          {teams.length > 1 && (
+            <NativeSelect
+              aria-label="Team to upload to"
+              data={teams.map(({ id, name }) => ({ value: `${id}`, label: `Upload to ${name}` }))}
+              onChange={(event) => setTeam(Number(event.target.value))}
+            />
+          )}
+          <FilePickers team={team} />
+        </Group>
+        <Arrivals />
+        {!studies.data ? (
+          <Pending error={studies.error} />
+        ) : studies.data.count ? (
+          <>
+            <StudyTable studies={studies.data.results as Schema<"Study">[]} />
+            <Pagination
+              total={Math.ceil(studies.data.count / PAGE_SIZE)}
+              value={page}
+              onChange={setPage}
+              hideWithOnePage
+            />
+          </>
+        ) : text ? (
+          <Message title="No study matches">Try fewer words, or a date as 2026-03-14.</Message>
+        ) : (
+          <Paper withBorder p={64} style={{ borderStyle: "dashed" }}>
+            <Stack align="center" gap="xs" ta="center">
+              <IconCloudUpload size={44} stroke={1.2} />
+              <Title order={2} size="h4">
+                Drop an abdominal CT anywhere on this page
+              </Title>
+              <Text c="dimmed" mb="sm">
+                DICOM, NIfTI, NRRD or MetaImage: files, a folder or a zip. The liver is measured as
+                soon as it arrives.
+              </Text>
+              {trySample}
+            </Stack>
+          </Paper>
+        )}
+        <Text size="xs" c="dimmed">
+          {NOTICE}
+        </Text>
+      </Stack>
+    </Container>
+  );
+}

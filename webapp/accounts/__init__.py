@@ -1,0 +1,1 @@
+"""Users, teams and roles, and the ways to prove who one is."""

@@ -1,0 +1,58 @@
+"""Who is calling: by API token or session cookie, over HTTP or WebSocket."""
+
+from importlib import import_module
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth import get_user
+from django.http import HttpRequest
+from django.http.cookie import parse_cookie
+from drf_spectacular.extensions import OpenApiAuthenticationExtension
+from rest_framework.authentication import BaseAuthentication
+from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.request import Request
+
+from webapp.accounts.models import User, digest_of
+
+
+def user_for_token(authorization: str) -> User | None:
+    """DICOMweb clients say "Bearer" where others say "Token"."""
+    scheme, _, secret = authorization.partition(" ")
+    if scheme.lower() not in {"token", "bearer"}:
+        return None
+    return User.objects.filter(tokens__digest=digest_of(secret.strip()), is_active=True).first()
+
+
+def headers_of(scope: Any) -> dict[str, str]:
+    return {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
+
+
+def user_for_scope(scope: Any) -> User | None:
+    """For ASGI code that runs outside Django's request cycle."""
+    headers = headers_of(scope)
+    if authorization := headers.get("authorization"):
+        return user_for_token(authorization)
+    request = HttpRequest()
+    key = parse_cookie(headers.get("cookie", "")).get(settings.SESSION_COOKIE_NAME)
+    request.session = import_module(settings.SESSION_ENGINE).SessionStore(key)
+    user = get_user(request)
+    return user if isinstance(user, User) else None
+
+
+class TokenAuthentication(BaseAuthentication):
+    def authenticate(self, request: Request) -> tuple[User, None] | None:
+        if not (authorization := request.headers.get("Authorization")):
+            return None
+        if (user := user_for_token(authorization)) is None:
+            raise AuthenticationFailed("This API token is not valid.")
+        return user, None
+
+    def authenticate_header(self, request: Request) -> str:
+        return "Token"
+
+
+class TokenScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
+    target_class, name = TokenAuthentication, "token"
+
+    def get_security_definition(self, auto_schema: Any) -> dict[str, str]:
+        return {"type": "apiKey", "in": "header", "name": "Authorization", "description": "Token …"}

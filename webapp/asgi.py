@@ -1,0 +1,20 @@
+"""The ASGI application. Django must be set up before this is imported."""
+
+from channels.routing import ProtocolTypeRouter, URLRouter
+from django.core.handlers.asgi import ASGIHandler
+from django.urls import path, re_path
+
+from webapp.accounts.body_guard import BodyGuard
+from webapp.accounts.sockets import GuardedSocket
+from webapp.jobs.sockets import JobEvents, TeamEvents
+from webapp.studies.sockets import StudyEvents
+
+SOCKETS = {
+    "ws/events/": TeamEvents,
+    "ws/jobs/<uuid:pk>/": JobEvents,
+    "ws/studies/<uuid:pk>/": StudyEvents,
+}
+routes = [path(route, socket.as_asgi()) for route, socket in SOCKETS.items()]  # type: ignore[arg-type]
+routes.append(re_path("", GuardedSocket.as_asgi()))  # type: ignore[arg-type]
+
+application = ProtocolTypeRouter({"http": BodyGuard(ASGIHandler()), "websocket": URLRouter(routes)})  # type: ignore[arg-type]

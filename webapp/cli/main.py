@@ -1,0 +1,39 @@
+"""The command's entry point."""
+
+import sys
+
+import typer
+
+from inference.refusal import Refusal
+from webapp.cli import models, scans, site
+
+app = typer.Typer(
+    help="Surgical imaging: liver analysis from CT, in the browser and on the command line.",
+    no_args_is_help=True,
+    add_completion=False,
+    # Rich's help is slow to load, and its tracebacks would print patient data.
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for command in (
+    *(site.serve, site.worker, site.add_user),
+    *(scans.sample, scans.convert, scans.segment, scans.deidentify),
+    *(models.train, models.evaluate, models.card),
+):
+    app.command()(command)
+app.command(
+    context_settings={"allow_extra_args": True, "ignore_unknown_options": True},
+    add_help_option=False,
+)(site.manage)
+
+
+def main() -> None:
+    try:
+        app(prog_name="viscera")
+    except (Refusal, OSError) as error:
+        print(error, file=sys.stderr)
+        sys.exit(2)
+
+
+if __name__ == "__main__":
+    main()

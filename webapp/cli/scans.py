@@ -1,0 +1,168 @@
+"""Commands that work on one scan, with no database and no server."""
+
+import shutil
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from inference.atomic import atomic_file, atomic_folder
+from inference.export.results import Format, write_dicom_results, write_for_3d
+from inference.progress import span
+from inference.refusal import Refusal
+from webapp.cli.terminal import progress_bar
+
+if TYPE_CHECKING:
+    from inference.export.references import References
+    from inference.volumes.scan import Scan
+    from inference.volumes.volume import Volume
+
+ScanPath = Annotated[
+    Path, Argument(help="A NIfTI, NRRD or MetaImage file, a DICOM file or folder, or a zip")
+]
+Series = Annotated[str | None, Option(help="A series' number or UID, if SCAN holds several")]
+NIFTI_SUFFIXES = (".nii", ".nii.gz")
+
+
+class SampleKind(StrEnum):
+    CT = "ct"
+
+
+def convert(
+    scan: ScanPath,
+    out: Annotated[Path, Argument(help="The .nii.gz or .nii file to write")],
+    series: Series = None,
+) -> None:
+    """Write the volume as Viscera understands it, CT in Hounsfield units."""
+    from inference.volumes.formats.nifti import write_nifti
+    from inference.volumes.inventory import read_scan
+
+    if not out.name.lower().endswith(NIFTI_SUFFIXES):
+        raise Refusal(f"{out.name} must end in .nii.gz or .nii.")
+    if out.exists() and scan.exists() and out.samefile(scan):
+        raise Refusal(f"{out.name} is the scan itself. Choose another name for the output.")
+    with progress_bar() as progress:
+        progress(0, "Reading the scan")
+        volume = read_scan(scan, series)
+        progress(0.5, "Writing")
+        with atomic_file(out) as scratch:
+            write_nifti(volume, scratch)
+    for note in volume.notes:
+        print(note, file=sys.stderr)
+
+
+def segment(
+    scan: ScanPath,
+    out: Annotated[Path, Option("--out", "-o", help="The folder for the labels and the report")],
+    model: Annotated[str, Option(help="A model file, or a bundled model's name")] = "liver",
+    export: Annotated[str, Option(help=f"More formats, with commas: {', '.join(Format)}")] = "",
+    series: Series = None,
+) -> None:
+    """Segment and measure the liver, its lesions and its vessels."""
+    formats = _formats(export)
+    with progress_bar() as progress:
+        progress(0, "Reading the scan")
+        from inference.volumes.formats.nifti import write_nifti
+        from inference.volumes.inventory import inventory_at
+
+        with inventory_at(scan) as inventory:
+            from inference.liver.analysis import analyse
+            from inference.liver.series_choice import choose_scan
+            from inference.models.file import load_model
+            from inference.segmentation.segmenter import Segmenter
+
+            segmenter = Segmenter(load_model(model))
+            chosen, notes = choose_scan(inventory, series, segmenter)
+            volume = chosen.read().noted(*notes)
+            result = analyse(volume, segmenter, span(progress, 0.3, 0.9))
+            labels, report = result.labels, result.report
+            progress(0.9, "Writing")
+            with atomic_folder(out) as folder:
+                write_nifti(labels, folder / "labels.nii.gz")
+                (folder / "report.json").write_text(report.model_dump_json(indent=2), "utf-8")
+                write_for_3d(formats, volume, labels, report, folder)
+                if Format.DICOM_SEG in formats:
+                    from pydicom.uid import generate_uid
+
+                    from inference.export.dicom_result import Issue
+
+                    references = _references(chosen, volume, segmenter.plan.modality, folder)
+                    write_dicom_results(labels, report, references, Issue(generate_uid()), folder)
+    for structure in report.volumes_ml:
+        print(f"{structure.capitalize()}: {report.volume_text(structure)}")
+    print("", *report.remarks(), sep="\n")
+
+
+def deidentify(
+    scan: Annotated[Path, Argument(help="A DICOM file, folder or zip")],
+    out: Annotated[Path, Option("--out", "-o", help="The folder for the new files")],
+) -> None:
+    """Copy CT and MR series without anything in their headers that identifies the patient."""
+    from secrets import token_hex
+
+    from inference.export.deidentify import write_deidentified
+    from inference.export.references import References
+    from inference.volumes.dicom.stack import Stack
+    from inference.volumes.inventory import inventory_at
+
+    secret = token_hex()
+    with inventory_at(scan) as inventory, atomic_folder(out) as folder:
+        if inventory.incomplete:
+            raise Refusal(inventory.incomplete[0].problem)
+        for found in inventory.scans:
+            if not isinstance(found, Stack):
+                raise Refusal(f"{found.name} is not DICOM. `viscera convert` writes it bare.")
+            references = References.of(found, token_hex())
+            person = found.details.lasting_identity or references.study_uid
+            write_deidentified(references, person, secret, folder)
+
+
+def sample(
+    kind: Annotated[SampleKind, Argument(help="ct: a synthetic abdomen")],
+    out: Annotated[Path, Option("--out", "-o", help="A .nii.gz file; a .zip or folder of DICOM")],
+    labels: Annotated[Path | None, Option(help="Also write its true labels, as NIfTI")] = None,
+) -> None:
+    """Generate data to try Viscera on."""
+    from inference.export.dicom_images import write_dicom_images
+    from inference.samples.abdomen import SAMPLE_DETAILS, synthetic_abdomen
+    from inference.volumes.formats.nifti import write_nifti
+
+    with progress_bar() as progress:
+        progress(0, "Drawing an abdomen")
+        volume, truth = synthetic_abdomen()
+    if out.name.lower().endswith(NIFTI_SUFFIXES):
+        with atomic_file(out) as scratch:
+            write_nifti(volume, scratch)
+    elif out.suffix.lower() == ".zip":
+        with atomic_file(out) as scratch:
+            write_dicom_images(volume, SAMPLE_DETAILS, "CT", images := scratch.with_suffix(""))
+            Path(shutil.make_archive(str(images), "zip", images)).rename(scratch)
+            shutil.rmtree(images)
+    else:
+        with atomic_folder(out) as scratch:
+            write_dicom_images(volume, SAMPLE_DETAILS, "CT", scratch)
+    if labels:
+        with atomic_file(labels) as scratch:
+            write_nifti(truth, scratch)
+    print(f"Wrote {out}. Its liver is {(truth.voxels > 0).sum() * truth.voxel_ml:,.0f} mL.")
+
+
+def _formats(names: str) -> set[Format]:
+    try:
+        return {Format(name.strip().lower()) for name in names.split(",") if name.strip()}
+    except ValueError as error:
+        raise Refusal(f"Cannot export {names}. Choose from: {', '.join(Format)}.") from error
+
+
+def _references(scan: "Scan", volume: "Volume", modality: str, folder: Path) -> "References":
+    from inference.export.dicom_images import content_seed
+    from inference.export.references import References, as_stack
+    from inference.volumes.dicom.stack import Stack
+    from inference.volumes.scan import Details
+
+    stack = (
+        scan if isinstance(scan, Stack) else as_stack(volume, Details(), modality, folder / "dicom")
+    )
+    return References.of(stack, content_seed(volume))

@@ -1,0 +1,136 @@
+"""Commands that run or manage the site."""
+
+import os
+import signal
+import socket
+import threading
+from enum import StrEnum
+from typing import Annotated
+
+from typer import Argument, Context, Option
+
+from inference.refusal import Refusal
+
+Queues = Annotated[
+    str | None, Option(help="The job queues to work on, with commas; all by default")
+]
+
+
+class RoleName(StrEnum):
+    CLINICIAN = "clinician"
+    ANNOTATOR = "annotator"
+    ADMIN = "admin"
+
+
+def serve(
+    port: Annotated[int, Option(min=1, max=65535)] = 8000,
+    host: Annotated[str, Option(help="The address to listen on")] = "127.0.0.1",
+    queues: Queues = None,
+) -> None:
+    """Run the site, with its workers."""
+    try:
+        listener = socket.create_server((host, port))
+    except OSError as error:
+        cause = os.strerror(error.errno) if (error.errno or 0) > 0 else error.strerror
+        raise Refusal(f"Cannot listen on {host}:{port}: {cause}. Try another --port.") from error
+    os.environ.setdefault(
+        "VISCERA_URL", f"http://{'127.0.0.1' if host == '0.0.0.0' else host}:{port}"
+    )
+    _open_site()
+    from django.conf import settings
+    from filelock import FileLock, Timeout
+
+    from webapp.accounts.links import setup_link
+    from webapp.accounts.models import User
+    from webapp.server import Server
+
+    lines = [f"Viscera is running at {settings.SITE_URL}/ with its data in {settings.DATA}"]
+    if not User.objects.exists():
+        lines.append(f"Create the first user with this one-time link:\n\n    {setup_link()}\n")
+    try:
+        with FileLock(settings.DATA / "serve.lock", timeout=2):
+            Server(_queues(queues), lambda: print(*lines, sep="\n", flush=True)).run([listener])
+    except Timeout as error:
+        raise Refusal(f"Another Viscera is already serving {settings.DATA}.") from error
+
+
+def worker(queues: Queues = None) -> None:
+    """Run jobs in a process of their own, beside a site with the same data folder."""
+    _open_site()
+    from webapp.jobs.worker import working
+
+    stopped = threading.Event()
+    for number in signal.SIGINT, signal.SIGTERM:
+        signal.signal(number, lambda *_: stopped.set())
+    with working(names := _queues(queues)):
+        print(f"Working on: {', '.join(names)}", flush=True)
+        stopped.wait()
+
+
+def add_user(
+    name: Annotated[str, Argument()],
+    team: Annotated[str, Option(help="Made if it is new")],
+    role: Annotated[list[RoleName], Option(help="Repeat it for several roles")],
+    superuser: Annotated[bool, Option(help="May set paths and hosts, and manage users")] = False,
+) -> None:
+    """Create a user, or add roles to one. The last line printed is an API token."""
+    _open_site()
+    from django.core.exceptions import ValidationError
+    from django.db import transaction
+
+    from webapp.accounts.links import password_link
+    from webapp.accounts.models import ApiToken, Role, Team, User
+
+    with transaction.atomic():
+        user, new = User.objects.get_or_create(username=name)
+        if new:
+            user.set_unusable_password()
+        if superuser:
+            user.is_staff = user.is_superuser = True
+        group = Team.objects.get_or_create(name=team.strip())[0]
+        try:
+            user.full_clean()
+            group.full_clean()
+        except ValidationError as error:
+            raise Refusal(" ".join(error.messages)) from error
+        user.save()
+        user.join(group, [Role(each) for each in role])
+        token = ApiToken.issue(user)
+    print(f"{name} can choose a password, once and within three days, at:\n{password_link(user)}")
+    print(f"API token:\n{token}")
+
+
+def manage(context: Context) -> None:
+    """Run one of Django's commands."""
+    run_django_command(context.args)
+
+
+def run_django_command(arguments: list[str]) -> None:
+    from django.core.management import execute_from_command_line
+
+    os.environ["DJANGO_SETTINGS_MODULE"] = "webapp.settings"
+    execute_from_command_line(["viscera manage", *arguments])
+
+
+def _open_site() -> None:
+    """Set Django up, and bring the database up to date."""
+    import django
+    from django.conf import settings
+    from django.core.management import call_command
+    from filelock import FileLock
+
+    os.environ["DJANGO_SETTINGS_MODULE"] = "webapp.settings"
+    django.setup()
+    with FileLock(settings.DATA / "migrate.lock"):
+        call_command("migrate", verbosity=0, skip_checks=True)
+
+
+def _queues(names: str | None) -> list[str]:
+    from django.conf import settings
+
+    chosen = [*settings.JOB_QUEUES] if names is None else [n for n in names.split(",") if n]
+    if unknown := set(chosen) - set(settings.JOB_QUEUES):
+        raise Refusal(
+            f"There is no queue {unknown.pop()}. There are: {', '.join(settings.JOB_QUEUES)}."
+        )
+    return chosen

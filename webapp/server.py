@@ -1,0 +1,44 @@
+"""The whole site in one process tree: web server, workers and chores."""
+
+import socket
+from collections.abc import Callable
+from contextlib import ExitStack
+from typing import Any
+
+import uvicorn
+from django.conf import settings
+from django.utils.module_loading import import_string
+
+from webapp.asgi import application
+from webapp.core.chores import repeating
+from webapp.jobs.worker import working
+
+
+class Server(uvicorn.Server):
+    """Owns the background work, since uvicorn ends the process by signal once it has shut down."""
+
+    def __init__(self, queues: list[str], on_ready: Callable[[], None], **options: Any) -> None:
+        config = uvicorn.Config(
+            application,
+            lifespan="off",
+            log_config=None,
+            access_log=False,  # DICOMweb puts patients' names in its URLs.
+            ws_max_size=1 << 16,
+            ws_per_message_deflate=False,
+            timeout_keep_alive=30,
+            timeout_graceful_shutdown=3,
+            **options,
+        )
+        super().__init__(config)
+        self.queues, self.on_ready, self.background = queues, on_ready, ExitStack()
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        chores = {import_string(name): rest_s for name, rest_s in settings.CHORES.items()}
+        self.background.enter_context(working(self.queues))
+        self.background.enter_context(repeating(chores))
+        self.on_ready()
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().shutdown(sockets)
+        self.background.close()

@@ -1,0 +1,183 @@
+"""Django's settings. All that a site can change comes from the environment: docs/running.md."""
+
+import secrets
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import django_stubs_ext
+import environ
+from filelock import FileLock
+from platformdirs import user_data_path
+
+from webapp.jobs.kinds import JobKind
+
+django_stubs_ext.monkeypatch()
+env = environ.Env()
+
+PACKAGE = Path(__file__).parent
+_in_checkout = (PACKAGE.parent / "media" / "README.md").exists()
+_default_data = PACKAGE.parent / "media" if _in_checkout else user_data_path("viscera")
+DATA = Path(env.str("VISCERA_DATA", "") or _default_data).absolute()
+DATA.mkdir(mode=0o700, parents=True, exist_ok=True)
+SCRATCH = DATA / "scratch"
+SCRATCH.mkdir(mode=0o700, exist_ok=True)
+
+
+def _generated_key(path: Path) -> str:
+    with FileLock(path.with_suffix(".lock")):
+        if not path.exists() or not path.stat().st_size:
+            path.touch(mode=0o600)
+            path.write_text(secrets.token_urlsafe(48))
+        return path.read_text()
+
+
+SECRET_KEY = env.str("VISCERA_SECRET_KEY", "") or _generated_key(DATA / "secret.key")
+DEBUG = False
+SITE_URL = env.str("VISCERA_URL", "http://127.0.0.1:8000").rstrip("/")
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", urlsplit(SITE_URL).hostname]
+ALLOWED_HOSTS += env.list("VISCERA_HOSTS", default=[])
+CSRF_TRUSTED_ORIGINS = [SITE_URL]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SITE_URL.startswith("https:")
+SESSION_COOKIE_AGE = 12 * 3600
+
+INSTALLED_APPS = [
+    *(f"django.contrib.{name}" for name in ("admin", "auth", "contenttypes", "sessions")),
+    *("django.contrib.messages", "django.contrib.staticfiles"),
+    *("rest_framework", "drf_spectacular", "drf_spectacular_sidecar"),
+    *(f"webapp.{name}" for name in ("accounts", "jobs", "uploads", "studies", "exchange")),
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "servestatic.middleware.ServeStaticMiddleware",
+    "webapp.core.pages.never_cached",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+ROOT_URLCONF = "webapp.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+
+_database = DATA / "viscera.sqlite3"
+_database.touch(mode=0o600)
+DATABASES = {
+    "default": {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": _database,
+        "OPTIONS": {
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 60,
+            # FULL, because senders are told that what they sent is safe.
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; "
+            "PRAGMA secure_delete=ON",
+        },
+        "TEST": {"NAME": DATA / "test.sqlite3"},
+    }
+}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+TIME_ZONE = "UTC"
+CHANNEL_LAYERS = {"default": {"BACKEND": "webapp.core.channel_layer.InProcessLayer"}}
+
+MEDIA_ROOT = DATA / "files"
+FILE_UPLOAD_TEMP_DIR = SCRATCH
+FILE_UPLOAD_PERMISSIONS, FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o600, 0o700
+DATA_UPLOAD_MAX_NUMBER_FILES = 10_000
+DATA_UPLOAD_MAX_MEMORY_SIZE = 8 << 20
+STORAGES = {
+    "default": {"BACKEND": "webapp.core.storage.DurableStorage"},
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [path for path in [PACKAGE / "static"] if path.exists()]
+SERVESTATIC_USE_FINDERS = True
+SERVESTATIC_IMMUTABLE_FILE_TEST = r"^/static/assets/"
+
+AUTH_USER_MODEL = "accounts.User"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword", "NumericPassword", "UserAttributeSimilarity")
+]
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "webapp.accounts.authentication.TokenAuthentication",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_PAGINATION_CLASS": "rest_framework.pagination.PageNumberPagination",
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_THROTTLE_RATES": {"sign-in": "20/min"},
+    "EXCEPTION_HANDLER": "webapp.core.api.handle_exception",
+    "NUM_PROXIES": 0,
+    "PAGE_SIZE": 50,
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Viscera",
+    "VERSION": "1",
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "COMPONENT_SPLIT_REQUEST": True,
+    "OAS_VERSION": "3.1.0",
+    "ENUM_NAME_OVERRIDES": {
+        "InletKind": "webapp.exchange.models.Inlet.Kind",
+        "DestinationKind": "webapp.exchange.models.Destination.Kind",
+    },
+}
+
+EMAIL_CONFIGURED = bool(env.str("EMAIL_URL", ""))
+if EMAIL_CONFIGURED:
+    globals().update(env.email_url("EMAIL_URL"))
+EMAIL_TIMEOUT = 30
+DEFAULT_FROM_EMAIL = env.str("VISCERA_EMAIL_FROM", "viscera@localhost")
+
+SEGMENTATION_MODEL = env.str("VISCERA_MODEL", "liver")
+JOB_KINDS = {
+    "import": JobKind("import", "webapp.studies.importing.job.run"),
+    "sample": JobKind("import", "webapp.studies.importing.job.run_sample"),
+    "labels": JobKind("import", "webapp.studies.importing.labels.run"),
+    "segment": JobKind("inference", "webapp.studies.segmenting.run"),
+    "export": JobKind("export", "webapp.studies.exporting.run"),
+    "deidentify": JobKind("export", "webapp.studies.exporting.run_deidentified"),
+    "publish": JobKind("export", "webapp.exchange.publishing.run"),
+    "deliver": JobKind("delivery", "webapp.exchange.delivering.run"),
+}
+JOB_QUEUES = {"import": 1, "inference": 1, "export": 1, "delivery": 1}
+"""How many jobs of each queue one worker runs at a time."""
+
+CHORES = {
+    "webapp.jobs.models.clear_old_jobs": 3600,
+    "webapp.uploads.intake.import_quiet_batches": 1,
+    "webapp.uploads.intake.clear_abandoned": 3600,
+    "webapp.studies.models.clear_waiting_instances": 3600,
+    "webapp.exchange.watching.check_folders": 2,
+    "webapp.exchange.receiving.follow_settings": 1,
+}
+"""What the site does in the background, and how many seconds it rests in between."""
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"private": {"()": "webapp.core.logs.PrivateFormatter"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "private"}},
+    "root": {"handlers": ["console"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        # These quote the files and datasets that they handle.
+        **{name: {"level": "CRITICAL"} for name in ("pydicom", "pynetdicom", "highdicom")},
+    },
+}

@@ -1,0 +1,172 @@
+from django.db import transaction
+from django.db.models import Prefetch, Q
+from django.http import Http404, HttpResponseBase
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import mixins
+from rest_framework.decorators import action
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from inference.refusal import Refusal
+from webapp.accounts.access import TEAM, VisibleRows, team_of, user_of
+from webapp.core.api import returns_file, validated
+from webapp.core.downloads import download
+from webapp.jobs.api import started, starts_job
+from webapp.jobs.models import Job, announce
+from webapp.studies.api import serializers
+from webapp.studies.models import (
+    Approval,
+    Patient,
+    Segmentation,
+    Series,
+    Study,
+    folded,
+    result_issued,
+)
+from webapp.uploads.intake import start_import
+from webapp.uploads.models import Upload
+
+SEGMENTATIONS = Segmentation.objects.select_related("series", "author", "approval__by")
+SERIES = Series.objects.prefetch_related(Prefetch("segmentations", SEGMENTATIONS))
+PAGE = OpenApiParameter("page", int)
+
+
+class Readable(mixins.ListModelMixin, mixins.RetrieveModelMixin):
+    pass
+
+
+class PatientViewSet(
+    Readable, mixins.UpdateModelMixin, mixins.DestroyModelMixin, VisibleRows[Patient]
+):
+    """Deleting a patient deletes their studies and files."""
+
+    queryset, serializer_class = Patient.objects.all(), serializers.PatientSerializer
+
+    @extend_schema(request=serializers.MergeSerializer)
+    @action(["post"], detail=True)
+    def merge(self, request: Request, pk: str) -> Response:
+        """Move this patient's studies to another of the same team, and remove this one."""
+        patient, into = self.get_object(), validated(serializers.MergeSerializer, request)["into"]
+        others = self.get_queryset().filter(team=patient.team_id).exclude(pk=patient.pk)
+        remaining = get_object_or_404(others, pk=into)
+        remaining.absorb(patient)
+        return Response(self.get_serializer(remaining).data)
+
+
+class StudyViewSet(Readable, mixins.DestroyModelMixin, VisibleRows[Study]):
+    serializer_class = serializers.StudySerializer
+    queryset = Study.objects.select_related("patient").prefetch_related(
+        Prefetch("series", SERIES), Prefetch("jobs", Job.objects.filter(forgotten=False))
+    )
+
+    @transaction.atomic
+    def perform_destroy(self, instance: Study) -> None:
+        instance.delete()
+        Patient.objects.filter(pk=instance.patient_id, studies=None).delete()
+
+    @extend_schema(
+        request=serializers.SearchSerializer,
+        responses=serializers.StudySerializer(many=True),
+        parameters=[PAGE],
+    )
+    @action(["post"], detail=False)
+    def search(self, request: Request) -> Response:
+        """By name, ID, date, description or accession. A POST keeps names out of URLs."""
+        for word in folded(validated(serializers.SearchSerializer, request)["text"]).split():
+            found = Q(search_text__contains=word) | Q(patient__search_text__contains=word)
+            self.queryset = self.queryset.filter(found)
+        return self.list(request)
+
+    @starts_job()
+    @action(["post"], detail=True)
+    def deidentify(self, request: Request, pk: str) -> Response:
+        """Make a zip of the study's images without identities. The job's `file_url` has it."""
+        return started(
+            self.get_object().start("deidentify", "De-identified copy", user_of(request))
+        )
+
+
+class SeriesViewSet(Readable, VisibleRows[Series]):
+    queryset, serializer_class = SERIES, serializers.SeriesSerializer
+
+    @returns_file
+    @action(detail=True, url_path=r"slabs/(?P<revision>\d+)/(?P<number>\d+)")
+    def slab(self, request: Request, pk: str, revision: str, number: str) -> HttpResponseBase:
+        """Raw little-endian voxels of some axial slices, laid out as `display` describes."""
+        visible = Series.objects.visible_to(user_of(request))
+        slabs = get_object_or_404(visible, pk=pk, revision=revision).volume["slabs"]
+        if int(number) >= len(slabs):
+            raise Http404
+        return download(slabs[int(number)], gzipped=True)
+
+    @starts_job()
+    @action(["post"], detail=True)
+    def segment(self, request: Request, pk: str) -> Response:
+        study = self.get_object().study
+        return started(study.start("segment", "Segmentation", user_of(request), series=pk))
+
+    @starts_job(serializers.LabelsSerializer)
+    @action(["post"], detail=True, parser_classes=[MultiPartParser])
+    def labels(self, request: Request, pk: str) -> Response:
+        """Add existing labels as a new version: 1 liver, 2 lesion, 3 vessel."""
+        series, file = self.get_object(), validated(serializers.LabelsSerializer, request)["file"]
+        upload = Upload.of(file, file.name, series.team)
+        with transaction.atomic():
+            job = start_import([upload], user_of(request), kind="labels", series=pk)
+            series.study.jobs.add(job)
+        return started(job)
+
+
+class SegmentationViewSet(Readable, VisibleRows[Segmentation]):
+    queryset, serializer_class = SEGMENTATIONS, serializers.SegmentationSerializer
+
+    @returns_file
+    @action(detail=True)
+    def labels(self, request: Request, pk: str) -> HttpResponseBase:
+        """NIfTI, on the scan's grid."""
+        return download(str(self.get_object().labels.name), "labels.nii.gz")
+
+    @returns_file
+    @action(detail=True)
+    def overlay(self, request: Request, pk: str) -> HttpResponseBase:
+        """One byte a voxel, laid out as the series' `display` describes."""
+        return download(str(self._current().overlay.name), gzipped=True)
+
+    @extend_schema(request=None)
+    @action(["post"], detail=True)
+    def approve(self, request: Request, pk: str) -> Response:
+        with transaction.atomic():
+            segmentation = self._current()
+            if not hasattr(segmentation, "approval"):
+                Approval.objects.create(segmentation=segmentation, by=user_of(request))
+                result_issued.send(Segmentation, segmentation=segmentation, approved=True)
+                announce(segmentation.team_id)
+        return self.retrieve(request)
+
+    @starts_job(serializers.ExportSerializer)
+    @action(["post"], detail=True)
+    def export(self, request: Request, pk: str) -> Response:
+        """Make a zip in one format. The job's `file_url` has it."""
+        study, given = (
+            self._current().series.study,
+            validated(serializers.ExportSerializer, request),
+        )
+        return started(study.start("export", "Export", user_of(request), segmentation=pk, **given))
+
+    def _current(self) -> Segmentation:
+        segmentation = self.get_object()
+        if segmentation.outdated:
+            raise Refusal("More slices have come since this version was made. Use a newer one.")
+        return segmentation
+
+
+class SampleView(APIView):
+    @starts_job(parameters=[TEAM])
+    def post(self, request: Request) -> Response:
+        """Generate a synthetic abdomen and import it like any scan."""
+        return started(
+            Job.enqueue("sample", team_of(request), "Synthetic sample", user_of(request))
+        )

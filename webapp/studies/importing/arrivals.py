@@ -1,0 +1,94 @@
+"""One scan of an upload: already stored, an earlier series with more slices, or new."""
+
+from dataclasses import asdict, dataclass, field
+
+from inference.export.dicom_images import derived_uid
+from inference.liver.phases import stated_phase
+from inference.volumes.dicom.stack import Stack
+from inference.volumes.scan import Scan
+from inference.volumes.sources import Source
+from inference.volumes.volume import SYNTHETIC, Volume
+from webapp.accounts.models import digest_of
+from webapp.core.storage import delete_on_commit
+from webapp.jobs.work import Work
+from webapp.studies.importing.filing import study_for
+from webapp.studies.importing.instances import describe, sha256_of, store_file
+from webapp.studies.models import Instance, Series
+from webapp.studies.stored_volume import StoredVolume
+
+
+def key_of(scan: Scan, digests: dict[Source, str]) -> str:
+    if isinstance(scan, Stack):
+        parts = [f"{digests[frame.instance.source]}.{frame.index}" for frame in scan.frames]
+    else:
+        parts = [digests[source] for source in scan.sources]
+    return digest_of(" ".join(parts))
+
+
+@dataclass
+class Arrival:
+    scan: Scan
+    rows: dict[Source, Instance]
+    """Shared by the whole upload, as one file can hold several scans."""
+
+    work: Work
+    series: Series = field(init=False)
+    changed: bool = field(init=False, default=False)
+
+    def __post_init__(self) -> None:
+        known = {source: self.rows[source] for source in self.scan.sources if source in self.rows}
+        self.digests = {
+            source: known[source].sha256 if source in known else sha256_of(source.path)
+            for source in self.scan.sources
+        }
+        key, team = key_of(self.scan, self.digests), self.work.job.team
+        ours = {row.pk for row in known.values()}
+        same = Series.objects.filter(team=team, key=key).first()
+        for series in Series.objects.filter(team=team, uid=self.scan.details.series_uid):
+            theirs = set(series.instances.exclude(sop_uid="").values_list("pk", flat=True))
+            if not same and theirs == ours and len(ours) == len(self.digests) > 1:
+                same = series
+            elif not same and theirs and theirs <= ours and len(theirs) < len(self.digests):
+                series.key, series.revision, series.survey = key, series.revision + 1, None
+                self.series, self.changed = series, True
+                return
+        uid = self.scan.details.series_uid or derived_uid(key, "series")
+        self.series, self.changed = same or Series(team=team, key=key, uid=uid), not same
+
+    @property
+    def study_uid(self) -> str:
+        return self.scan.details.study_uid or derived_uid(self.series.uid, "study")
+
+    @property
+    def instances(self) -> list[Instance]:
+        return [self.rows[source] for source in self.digests if source in self.rows]
+
+    def store(self, volume: Volume) -> None:
+        """The slow part, which needs no transaction."""
+        series, details = self.series, self.scan.details
+        stored = StoredVolume.store(volume, self.work)
+        self.outdated_slabs = series.volume["slabs"] if series.volume else []
+        series.number, series.description = details.series_number, details.series_description
+        series.modality = details.modality or ("CT" if stored.display.hounsfield else "")
+        series.phase = stated_phase(details) if series.modality == "CT" else ""
+        series.details, series.volume = asdict(details), stored.model_dump(mode="json")
+        files = {f.source: f for f in self.scan.instances} if isinstance(self.scan, Stack) else {}
+        for source, digest in self.digests.items():
+            if source not in self.rows:
+                self.rows[source] = store_file(source, self.work, digest)
+            if source in files:
+                describe(self.rows[source], files[source], self.study_uid, series.uid)
+
+    def save(self) -> None:
+        series, grown = self.series, bool(self.outdated_slabs)
+        if not grown:
+            synthetic = SYNTHETIC in series.volume["display"]["notes"]
+            series.study = study_for(self.scan.details, self.study_uid, series.team, synthetic)
+        series.save(force_update=grown)
+        delete_on_commit(*self.outdated_slabs)
+        for row in self.instances:
+            row.study = series.study
+        Instance.objects.bulk_create(
+            self.instances, update_conflicts=True, update_fields=["study"], unique_fields=["id"]
+        )
+        series.instances.add(*self.instances)

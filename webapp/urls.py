@@ -1,0 +1,46 @@
+from django.contrib import admin
+from django.urls import include, path, re_path
+from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
+from rest_framework.routers import SimpleRouter
+
+from webapp.accounts import api as accounts
+from webapp.core import pages
+from webapp.exchange import api as exchange
+from webapp.jobs.api import JobViewSet
+from webapp.studies.api import views as studies
+from webapp.uploads import tus
+from webapp.uploads.api import ScansView
+
+router = SimpleRouter()
+router.register("jobs", JobViewSet)
+router.register("patients", studies.PatientViewSet)
+router.register("studies", studies.StudyViewSet)
+router.register("series", studies.SeriesViewSet)
+router.register("segmentations", studies.SegmentationViewSet)
+router.register("inlets", exchange.InletViewSet)
+router.register("destinations", exchange.DestinationViewSet)
+
+api = [
+    path("me/", accounts.MeView.as_view()),
+    path("teams/", accounts.TeamsView.as_view()),
+    path("sign-in/", accounts.SignInView.as_view()),
+    path("sign-out/", accounts.SignOutView.as_view()),
+    path("setup/", accounts.SetupView.as_view()),
+    path("password/", accounts.PasswordView.as_view()),
+    path("uploads/", tus.UploadsView.as_view()),
+    path("uploads/<uuid:pk>/", tus.UploadView.as_view(), name="upload"),
+    path("scans/", ScansView.as_view()),
+    path("samples/", studies.SampleView.as_view()),
+    path("receiver/", exchange.ReceiverView.as_view()),
+    path("schema/", SpectacularAPIView.as_view(), name="schema"),
+    path("docs/", SpectacularSwaggerSplitView.as_view()),
+    *router.urls,
+]
+
+urlpatterns = [
+    path("healthz", pages.health),
+    path("api/", include(api)),
+    path("dicomweb/", include("webapp.exchange.dicomweb.urls")),
+    path("admin/", admin.site.urls),
+    re_path(r"^(?!(?:api|admin|dicomweb|static|media|ws)(?:/|$))", pages.front_end),
+]
