@@ -7,12 +7,14 @@ from django.urls import path, re_path
 from webapp.accounts.body_guard import BodyGuard
 from webapp.accounts.sockets import GuardedSocket
 from webapp.jobs.sockets import JobEvents, TeamEvents
+from webapp.streams.sockets import SessionSocket
 from webapp.studies.sockets import StudyEvents
 
 SOCKETS = {
     "ws/events/": TeamEvents,
     "ws/jobs/<uuid:pk>/": JobEvents,
     "ws/studies/<uuid:pk>/": StudyEvents,
+    "ws/sessions/<uuid:pk>/": SessionSocket,
 }
 routes = [path(route, socket.as_asgi()) for route, socket in SOCKETS.items()]  # type: ignore[arg-type]
 routes.append(re_path("", GuardedSocket.as_asgi()))  # type: ignore[arg-type]

@@ -3,7 +3,7 @@
 import socket
 from collections.abc import Callable
 from contextlib import ExitStack
-from typing import Any
+from pathlib import Path
 
 import uvicorn
 from django.conf import settings
@@ -17,7 +17,9 @@ from webapp.jobs.worker import working
 class Server(uvicorn.Server):
     """Owns the background work, since uvicorn ends the process by signal once it has shut down."""
 
-    def __init__(self, queues: list[str], on_ready: Callable[[], None], **options: Any) -> None:
+    def __init__(
+        self, queues: list[str], on_ready: Callable[[], None], certificate: Path | None
+    ) -> None:
         config = uvicorn.Config(
             application,
             lifespan="off",
@@ -27,7 +29,7 @@ class Server(uvicorn.Server):
             ws_per_message_deflate=False,
             timeout_keep_alive=30,
             timeout_graceful_shutdown=3,
-            **options,
+            ssl_certfile=certificate,
         )
         super().__init__(config)
         self.queues, self.on_ready, self.background = queues, on_ready, ExitStack()

@@ -44,7 +44,10 @@ INSTALLED_APPS = [
     *(f"django.contrib.{name}" for name in ("admin", "auth", "contenttypes", "sessions")),
     *("django.contrib.messages", "django.contrib.staticfiles"),
     *("rest_framework", "drf_spectacular", "drf_spectacular_sidecar"),
-    *(f"webapp.{name}" for name in ("accounts", "jobs", "uploads", "studies", "exchange")),
+    *(
+        f"webapp.{name}"
+        for name in ("accounts", "jobs", "uploads", "studies", "exchange", "streams")
+    ),
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -120,7 +123,7 @@ REST_FRAMEWORK = {
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PAGINATION_CLASS": "rest_framework.pagination.PageNumberPagination",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
-    "DEFAULT_THROTTLE_RATES": {"sign-in": "20/min"},
+    "DEFAULT_THROTTLE_RATES": {"sign-in": "20/min", "pairing": "20/min"},
     "EXCEPTION_HANDLER": "webapp.core.api.handle_exception",
     "NUM_PROXIES": 0,
     "PAGE_SIZE": 50,
@@ -146,6 +149,8 @@ EMAIL_TIMEOUT = 30
 DEFAULT_FROM_EMAIL = env.str("VISCERA_EMAIL_FROM", "viscera@localhost")
 
 SEGMENTATION_MODEL = env.str("VISCERA_MODEL", "liver")
+VIDEO_ENCODER = env.str("VISCERA_ENCODER", "libx264")
+MAX_PEERS = env.int("VISCERA_MAX_PEERS", 8)
 JOB_KINDS = {
     "import": JobKind("import", "webapp.studies.importing.job.run"),
     "sample": JobKind("import", "webapp.studies.importing.job.run_sample"),
@@ -155,11 +160,13 @@ JOB_KINDS = {
     "deidentify": JobKind("export", "webapp.studies.exporting.run_deidentified"),
     "publish": JobKind("export", "webapp.exchange.publishing.run"),
     "deliver": JobKind("delivery", "webapp.exchange.delivering.run"),
+    "live": JobKind("live", "webapp.streams.hosting.run", time_limit_s=24 * 3600, live=True),
 }
-JOB_QUEUES = {"import": 1, "inference": 1, "export": 1, "delivery": 1}
+JOB_QUEUES = {"import": 1, "inference": 1, "export": 1, "delivery": 1, "live": 4}
 """How many jobs of each queue one worker runs at a time."""
 
 CHORES = {
+    "webapp.streams.models.clear_expired": 600,
     "webapp.jobs.models.clear_old_jobs": 3600,
     "webapp.uploads.intake.import_quiet_batches": 1,
     "webapp.uploads.intake.clear_abandoned": 3600,

@@ -7,6 +7,7 @@ from webapp.accounts import api as accounts
 from webapp.core import pages
 from webapp.exchange import api as exchange
 from webapp.jobs.api import JobViewSet
+from webapp.streams import api as streams
 from webapp.studies.api import views as studies
 from webapp.uploads import tus
 from webapp.uploads.api import ScansView
@@ -17,6 +18,9 @@ router.register("patients", studies.PatientViewSet)
 router.register("studies", studies.StudyViewSet)
 router.register("series", studies.SeriesViewSet)
 router.register("segmentations", studies.SegmentationViewSet)
+router.register("marks", studies.MarkViewSet)
+router.register("sessions", streams.SessionViewSet)
+router.register("devices", streams.DeviceViewSet)
 router.register("inlets", exchange.InletViewSet)
 router.register("destinations", exchange.DestinationViewSet)
 
@@ -32,6 +36,8 @@ api = [
     path("scans/", ScansView.as_view()),
     path("samples/", studies.SampleView.as_view()),
     path("receiver/", exchange.ReceiverView.as_view()),
+    path("pairing/", streams.PairingView.as_view()),
+    path("session-protocol/", streams.ProtocolView.as_view()),
     path("schema/", SpectacularAPIView.as_view(), name="schema"),
     path("docs/", SpectacularSwaggerSplitView.as_view()),
     *router.urls,
@@ -39,6 +45,7 @@ api = [
 
 urlpatterns = [
     path("healthz", pages.health),
+    path("viscera.crt", streams.authority_certificate),
     path("api/", include(api)),
     path("dicomweb/", include("webapp.exchange.dicomweb.urls")),
     path("admin/", admin.site.urls),

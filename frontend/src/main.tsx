@@ -12,7 +12,10 @@ import { createBrowserRouter, RouterProvider } from "react-router";
 import { queries } from "./api/queries";
 import { PasswordPage, SetupPage } from "./entrance/pages";
 import { ExchangePage } from "./exchange/ExchangePage";
-import { NotFound, PageFailure } from "./shell/Failure";
+import { CheckPage } from "./headsets/CheckPage";
+import { HeadsetsPage } from "./headsets/HeadsetsPage";
+import { JoinPage } from "./headsets/JoinPage";
+import { NotFound, PageFailure, Pending } from "./shell/Failure";
 import { Shell } from "./shell/Shell";
 import { theme } from "./shell/theme";
 import { StudyPage } from "./study/StudyPage";
@@ -21,14 +24,19 @@ import { WorklistPage } from "./worklist/WorklistPage";
 const router = createBrowserRouter([
   {
     ErrorBoundary: PageFailure,
+    hydrateFallbackElement: <Pending />,
     children: [
       { path: "/setup", Component: SetupPage },
+      { path: "/join", Component: JoinPage },
+      { path: "/check", Component: CheckPage },
+      { path: "/sessions/:id", lazy: () => import("./hologram/HologramPage") },
       { path: "/password", Component: PasswordPage },
       {
         Component: Shell,
         children: [
           { index: true, Component: WorklistPage },
           { path: "/studies/:id", Component: StudyPage },
+          { path: "/headsets", Component: HeadsetsPage },
           { path: "/exchange", Component: ExchangePage },
           { path: "*", Component: NotFound },
         ],

@@ -59,7 +59,7 @@ def _refer_to(segmentation: Dataset, earlier: Dataset) -> None:
         return item
 
     source, series = reference(), Dataset()
-    purpose = hd.sr.CodedConcept.from_code(codes.DCM.SourceSegmentation)
+    purpose = hd.sr.CodedConcept.from_code(codes.DCM.ReplacedReport)
     source.PurposeOfReferenceCodeSequence = [purpose]
     segmentation.SourceInstanceSequence = [source]
     series.SeriesInstanceUID = earlier.SeriesInstanceUID

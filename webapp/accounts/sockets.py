@@ -51,7 +51,7 @@ class GuardedSocket(AsyncJsonWebsocketConsumer):
         await self.base_send(
             {"type": "websocket.http.response.start", "status": status, "headers": []}
         )
-        await self.base_send({"type": "websocket.http.response.body"})
+        await self.base_send({"type": "websocket.http.response.body", "body": b""})
 
     @classmethod
     async def encode_json(cls, content: Any) -> str:

@@ -1,11 +1,12 @@
 """The command's entry point."""
 
 import sys
+import warnings
 
 import typer
 
 from inference.refusal import Refusal
-from webapp.cli import models, scans, site
+from webapp.cli import doctor, models, pictures, scans, site
 
 app = typer.Typer(
     help="Surgical imaging: liver analysis from CT, in the browser and on the command line.",
@@ -16,8 +17,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 for command in (
-    *(site.serve, site.worker, site.add_user),
-    *(scans.sample, scans.convert, scans.segment, scans.deidentify),
+    *(site.serve, site.worker, site.add_user, doctor.doctor),
+    *(scans.sample, scans.convert, scans.segment, pictures.render, scans.deidentify),
     *(models.train, models.evaluate, models.card),
 ):
     app.command()(command)
@@ -28,6 +29,7 @@ app.command(
 
 
 def main() -> None:
+    warnings.simplefilter("ignore")  # Libraries' warnings quote headers, and help no user.
     try:
         app(prog_name="viscera")
     except (Refusal, OSError) as error:

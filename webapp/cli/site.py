@@ -15,6 +15,15 @@ Queues = Annotated[
     str | None, Option(help="The job queues to work on, with commas; all by default")
 ]
 
+TRUSTING = """
+Each headset and computer must trust this site's certificate authority, once:
+  1. Download {url}/viscera.crt, past the browser's warning.
+     (It is also the file {certificates.authority}.)
+  2. Install it as a trusted root. On HoloLens 2: Settings, Update & Security, Certificates.
+  3. Check that its thumbprint is {certificates.fingerprint}
+Then open {url}/join on the headset.
+"""
+
 
 class RoleName(StrEnum):
     CLINICIAN = "clinician"
@@ -24,18 +33,28 @@ class RoleName(StrEnum):
 
 def serve(
     port: Annotated[int, Option(min=1, max=65535)] = 8000,
-    host: Annotated[str, Option(help="The address to listen on")] = "127.0.0.1",
+    host: Annotated[
+        str | None, Option(help="The address to listen on; loopback by default")
+    ] = None,
+    lan: Annotated[
+        bool, Option("--lan", help="Serve HTTPS on the local network, for headsets")
+    ] = False,
     queues: Queues = None,
 ) -> None:
     """Run the site, with its workers."""
+    host = host or ("0.0.0.0" if lan else "127.0.0.1")
     try:
         listener = socket.create_server((host, port))
     except OSError as error:
         cause = os.strerror(error.errno) if (error.errno or 0) > 0 else error.strerror
         raise Refusal(f"Cannot listen on {host}:{port}: {cause}. Try another --port.") from error
-    os.environ.setdefault(
-        "VISCERA_URL", f"http://{'127.0.0.1' if host == '0.0.0.0' else host}:{port}"
-    )
+    from webapp.lan import ensure_certificates, own_names
+
+    addresses, names = own_names(host)
+    address = addresses[0] if host == "0.0.0.0" else host
+    os.environ.setdefault("VISCERA_URL", f"{'https' if lan else 'http'}://{address}:{port}")
+    if lan or host == "0.0.0.0":
+        os.environ.setdefault("VISCERA_HOSTS", ",".join([*addresses, *names]))
     _open_site()
     from django.conf import settings
     from filelock import FileLock, Timeout
@@ -44,12 +63,18 @@ def serve(
     from webapp.accounts.models import User
     from webapp.server import Server
 
-    lines = [f"Viscera is running at {settings.SITE_URL}/ with its data in {settings.DATA}"]
+    url, site_file = settings.SITE_URL, None
+    lines = [f"Viscera is running at {url}/ with its data in {settings.DATA}"]
+    if lan:
+        certificates = ensure_certificates(settings.DATA / "tls", addresses, names)
+        site_file = certificates.site
+        lines.append(TRUSTING.format(url=url, certificates=certificates))
     if not User.objects.exists():
         lines.append(f"Create the first user with this one-time link:\n\n    {setup_link()}\n")
+    server = Server(_queues(queues), lambda: print(*lines, sep="\n", flush=True), site_file)
     try:
         with FileLock(settings.DATA / "serve.lock", timeout=2):
-            Server(_queues(queues), lambda: print(*lines, sep="\n", flush=True)).run([listener])
+            server.run([listener])
     except Timeout as error:
         raise Refusal(f"Another Viscera is already serving {settings.DATA}.") from error
 

@@ -1,5 +1,6 @@
 """What all API views share."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from drf_spectacular.types import OpenApiTypes
@@ -39,6 +40,11 @@ class RawView(APIView):
     """For protocols that read the body themselves, and choose their own media types."""
 
     content_negotiation_class, parser_classes = _AnyMediaType, [_Unparsed]
+
+
+def body_chunks(request: Request, size: int) -> Iterator[bytes]:
+    """Django's own request is read, as DRF's takes a chunked body for an empty one."""
+    return iter(lambda: request._request.read(size), b"")
 
 
 def validated(serializer: type[Serializer[Any]], request: Request) -> dict[str, Any]:

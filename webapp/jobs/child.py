@@ -43,8 +43,10 @@ def _serve(pipe: "Connection[Any, Any]", queue: str) -> None:
     from django.conf import settings
     from django.utils.module_loading import import_string
 
-    kinds = settings.JOB_KINDS.items()
-    handlers = {name: import_string(kind.handler) for name, kind in kinds if kind.queue == queue}
+    kinds = {name: kind for name, kind in settings.JOB_KINDS.items() if kind.queue == queue}
+    if hasattr(os, "nice") and not any(kind.live for kind in kinds.values()):
+        os.nice(10)
+    handlers = {name: import_string(kind.handler) for name, kind in kinds.items()}
     while True:
         try:
             job = pipe.recv()

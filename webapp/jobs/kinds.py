@@ -10,3 +10,5 @@ class JobKind:
     """The dotted name of a function that takes a `Work`. Only the child process imports it."""
 
     time_limit_s: float = 2 * 3600
+    live: bool = False
+    """Someone is watching: its process outranks the others, and ends with it to free all memory."""

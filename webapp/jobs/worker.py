@@ -70,7 +70,7 @@ class Lane:
         self.busy.add(str(job.pk))
         try:
             job.write(stage="Starting")
-            reusable = self._watch(job, child)
+            reusable = self._watch(job, child) and not job.how.live
         except (EOFError, ConnectionError):
             job.crashed()
         finally:

@@ -1,4 +1,5 @@
 import unicodedata
+from collections.abc import Sequence
 from typing import Any, Self
 
 from django.db import models, transaction
@@ -6,11 +7,13 @@ from django.db.models.signals import post_delete, pre_delete
 from django.dispatch import Signal, receiver
 from django.utils import timezone
 
+from inference.refusal import Refusal
 from webapp.accounts.models import TeamRow, User
 from webapp.core.storage import delete_on_commit
 from webapp.jobs.models import Job, announce
 from webapp.uploads.intake import KEPT_FOR
 
+MOST_MARKS = 200
 result_issued = Signal()
 """A segmentation was made or approved. Sent inside the transaction that records it."""
 
@@ -35,6 +38,13 @@ class Patient(TeamRow):
         self.search_text = folded(f"{self.name} {self.identifier} {self.birth_date or ''}")
         super().save(*args, **kwargs)
         announce(self.team_id)
+
+    @property
+    def display_name(self) -> str:
+        """ "Family, Given Middle", in each script that the name is given in."""
+        scripts = (script.partition("^") for script in self.name.split("="))
+        names = (f"{family}, {given.replace('^', ' ')}".strip(", ") for family, _, given in scripts)
+        return " · ".join(filter(None, names)) or "Unnamed patient"
 
     @transaction.atomic
     def absorb(self, other: Self) -> None:
@@ -130,6 +140,26 @@ class Series(TeamRow):
     @property
     def current_segmentations(self) -> list["Segmentation"]:
         return [each for each in self.segmentations.all() if each.revision == self.revision]
+
+    @property
+    def standing_segmentation(self) -> "Segmentation | None":
+        """An approved version stands until a newer one is approved. Otherwise it is the newest."""
+        current = self.current_segmentations
+        return next(iter([each for each in current if hasattr(each, "approval")] or current), None)
+
+    def add_mark(self, point_ras_mm: Sequence[float], author_id: int) -> "Mark":
+        if self.marks.count() >= MOST_MARKS:
+            raise Refusal(f"A series can have {MOST_MARKS} marks. Remove some first.")
+        return self.marks.create(team=self.team, point_ras_mm=point_ras_mm, author_id=author_id)
+
+
+class Mark(TeamRow):
+    series = models.ForeignKey(Series, models.CASCADE, related_name="marks")
+    point_ras_mm = models.JSONField()
+    author = models.ForeignKey(User, models.PROTECT, related_name="+")
+
+    class Meta:
+        ordering = ["created_at"]
 
 
 class Segmentation(TeamRow):

@@ -15,7 +15,7 @@ from rest_framework.response import Response
 from inference.refusal import Refusal
 from inference.volumes.limits import MAX_BYTES
 from webapp.accounts.access import team_of, user_of
-from webapp.core.api import RawView
+from webapp.core.api import RawView, body_chunks
 from webapp.uploads.intake import check_size
 from webapp.uploads.models import Upload, store_part
 
@@ -89,7 +89,7 @@ def _state(upload: Upload) -> dict[str, str]:
 
 def _append(upload: Upload, request: Request) -> bool:
     """False if another request got there first."""
-    while request.stream and (data := request.stream.read(PART_BYTES)):
+    for data in body_chunks(request, PART_BYTES):
         if upload.received + len(data) > upload.size:
             raise Refusal("That is more than the Upload-Length that was announced.")
         unchanged = Upload.objects.filter(pk=upload.pk, received=upload.received)

@@ -76,6 +76,41 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/devices/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Deleting a device ends its access, and its stream, at once. */
+        get: operations["devices_list"];
+        put?: never;
+        /** @description Approve the device that shows this code. */
+        post: operations["devices_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/devices/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** @description Deleting a device ends its access, and its stream, at once. */
+        delete: operations["devices_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/inlets/": {
         parameters: {
             query?: never;
@@ -211,6 +246,42 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/marks/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Points in a patient, which live sessions show and add to. */
+        get: operations["marks_list"];
+        put?: never;
+        /** @description Points in a patient, which live sessions show and add to. */
+        post: operations["marks_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/marks/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Points in a patient, which live sessions show and add to. */
+        get: operations["marks_retrieve"];
+        put?: never;
+        post?: never;
+        /** @description Points in a patient, which live sessions show and add to. */
+        delete: operations["marks_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/me/": {
         parameters: {
             query?: never;
@@ -221,6 +292,23 @@ export interface paths {
         get: operations["me_retrieve"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/pairing/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description How this browser's pairing stands. If it has none, one begins. */
+        post: operations["pairing_create"];
         delete?: never;
         options?: never;
         head?: never;
@@ -529,6 +617,58 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/session-protocol/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The JSON Schema of a session's WebSocket messages. */
+        get: operations["session_protocol_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Join one at the WebSocket /ws/sessions/{id}/. The list has those that someone is in. */
+        get: operations["sessions_list"];
+        put?: never;
+        /** @description Join one at the WebSocket /ws/sessions/{id}/. The list has those that someone is in. */
+        post: operations["sessions_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Join one at the WebSocket /ws/sessions/{id}/. The list has those that someone is in. */
+        get: operations["sessions_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/setup/": {
         parameters: {
             query?: never;
@@ -701,13 +841,73 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        /** AddMark */
+        AddMark: {
+            /**
+             * Type
+             * @constant
+             */
+            type: "mark";
+            ray: components["schemas"]["Ray"];
+        };
         Approval: {
             by: string;
             /** Format: date-time */
             at: string;
         };
+        /** @enum {integer} */
+        AxisEnum: 0 | 1 | 2;
         /** @enum {unknown} */
         BlankEnum: "";
+        /** Browse */
+        Browse: {
+            /**
+             * Type
+             * @constant
+             */
+            type: "browse";
+            /** Page */
+            page: number;
+        };
+        /**
+         * Caption
+         * @description What the panel says about a series.
+         */
+        Caption: {
+            /** Series */
+            series: string;
+            /** Patient */
+            patient: string;
+            /** Lines */
+            lines: string[];
+        };
+        /** Catalogue */
+        Catalogue: {
+            /**
+             * Type
+             * @default catalogue
+             * @constant
+             */
+            type: "catalogue";
+            /** Page */
+            page: number;
+            /** More */
+            more: boolean;
+            /** Entries */
+            entries: components["schemas"]["Caption"][];
+        };
+        /** Change */
+        Change: {
+            /**
+             * Type
+             * @constant
+             */
+            type: "change";
+            /** Scene */
+            scene: {
+                [key: string]: unknown;
+            };
+        };
         CredentialsRequest: {
             username: string;
             password: string;
@@ -759,6 +959,19 @@ export interface components {
             port?: number | null;
             email?: string;
             approved_only?: boolean;
+        };
+        Device: {
+            /** Format: uuid */
+            readonly id: string;
+            name: string;
+            readonly approved_by: string;
+            /** Format: date-time */
+            readonly expires_at: string;
+        };
+        DeviceRequest: {
+            /** @description That the device shows */
+            code: string;
+            name: string;
         };
         /**
          * Display
@@ -819,6 +1032,18 @@ export interface components {
         };
         ExportRequest: {
             format: components["schemas"]["FormatEnum"];
+        };
+        /** Eye */
+        Eye: {
+            /** To Patient */
+            to_patient: number[];
+            /** Tangents */
+            tangents: [
+                number,
+                number,
+                number,
+                number
+            ];
         };
         /**
          * @description * `nifti` - nifti
@@ -922,6 +1147,21 @@ export interface components {
             /** Vessel Distance Mm */
             vessel_distance_mm: number | null;
         };
+        Mark: {
+            /** Format: uuid */
+            readonly id: string;
+            /** Format: uuid */
+            series: string;
+            point_ras_mm: number[];
+            readonly author: string;
+            /** Format: date-time */
+            readonly created_at: string;
+        };
+        MarkRequest: {
+            /** Format: uuid */
+            series: string;
+            point_ras_mm: number[];
+        };
         Me: {
             /** @description Required. 150 characters or fewer. Letters, digits and @/./+/-/_ only. */
             readonly username: string;
@@ -932,6 +1172,13 @@ export interface components {
              */
             readonly is_superuser: boolean;
             readonly teams: components["schemas"]["MyTeam"][];
+        };
+        /** Member */
+        Member: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
         };
         MergeRequest: {
             /**
@@ -952,6 +1199,16 @@ export interface components {
             name: string;
             roles: components["schemas"]["RolesEnum"][];
         };
+        /** Offer */
+        Offer: {
+            /**
+             * Type
+             * @constant
+             */
+            type: "offer";
+            /** Sdp */
+            sdp: string;
+        };
         Outcome: {
             detail: string;
         };
@@ -969,6 +1226,21 @@ export interface components {
              */
             previous?: string | null;
             results: components["schemas"]["Job"][];
+        };
+        PaginatedMarkList: {
+            /** @example 123 */
+            count: number;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?page=4
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?page=2
+             */
+            previous?: string | null;
+            results: components["schemas"]["Mark"][];
         };
         PaginatedPatientList: {
             /** @example 123 */
@@ -1015,6 +1287,21 @@ export interface components {
             previous?: string | null;
             results: components["schemas"]["Series"][];
         };
+        PaginatedSessionList: {
+            /** @example 123 */
+            count: number;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?page=4
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?page=2
+             */
+            previous?: string | null;
+            results: components["schemas"]["Session"][];
+        };
         PaginatedStudyList: {
             /** @example 123 */
             count: number;
@@ -1029,6 +1316,13 @@ export interface components {
              */
             previous?: string | null;
             results: components["schemas"]["Study"][];
+        };
+        Pairing: {
+            readonly code: string | null;
+            readonly paired: boolean;
+            readonly name: string;
+            /** Format: date-time */
+            readonly expires_at: string;
         };
         PasswordRequest: {
             key: string;
@@ -1080,6 +1374,8 @@ export interface components {
             identifier?: string;
             /** @description As in DICOM: Family^Given */
             name?: string;
+            /** @description "Family, Given Middle", in each script that the name is given in. */
+            readonly display_name: string;
             /** Format: date */
             birth_date?: string | null;
             sex?: components["schemas"]["SexEnum"] | components["schemas"]["BlankEnum"];
@@ -1091,6 +1387,111 @@ export interface components {
             /** Format: date */
             birth_date?: string | null;
             sex?: components["schemas"]["SexEnum"] | components["schemas"]["BlankEnum"];
+        };
+        /**
+         * Placement
+         * @description Where the hologram's middle is, in metres from each viewer's anchor in the room.
+         */
+        Placement: {
+            /**
+             * Position
+             * @default [
+             *       0,
+             *       0,
+             *       0
+             *     ]
+             */
+            position: [
+                number,
+                number,
+                number
+            ];
+            /**
+             * Rotation
+             * @default [
+             *       0,
+             *       0,
+             *       0,
+             *       1
+             *     ]
+             */
+            rotation: [
+                number,
+                number,
+                number,
+                number
+            ];
+            /**
+             * Scale
+             * @default 1
+             */
+            scale: number;
+        };
+        /** Pose */
+        Pose: {
+            /**
+             * Type
+             * @constant
+             */
+            type: "pose";
+            /** Id */
+            id: number;
+            /** Size */
+            size: [
+                number,
+                number
+            ];
+            /** Eyes */
+            eyes: components["schemas"]["Eye"][];
+        };
+        /** Presence */
+        Presence: {
+            /**
+             * Type
+             * @constant
+             */
+            type: "presence";
+            /** Head */
+            head: number[];
+            pointer: components["schemas"]["Ray"] | null;
+        };
+        /** Presences */
+        Presences: {
+            /**
+             * Type
+             * @default presences
+             * @constant
+             */
+            type: "presences";
+            /** Peers */
+            peers: {
+                [key: string]: components["schemas"]["Whereabouts"];
+            };
+        };
+        /**
+         * Protocol
+         * @description Both directions, for the API's schema.
+         */
+        Protocol: {
+            /** Said */
+            said: components["schemas"]["Pose"] | components["schemas"]["Presence"] | components["schemas"]["Change"] | components["schemas"]["AddMark"] | components["schemas"]["Request"] | components["schemas"]["Browse"] | components["schemas"]["Offer"] | components["schemas"]["Signal"];
+            /** Told */
+            told: components["schemas"]["State"] | components["schemas"]["Presences"] | components["schemas"]["Catalogue"] | components["schemas"]["Text"];
+        };
+        /** Ray */
+        Ray: {
+            /** Origin */
+            origin: [
+                number,
+                number,
+                number
+            ];
+            /** Direction */
+            direction: [
+                number,
+                number,
+                number
+            ];
         };
         /**
          * Recall
@@ -1159,6 +1560,18 @@ export interface components {
             notice: string;
         };
         /**
+         * Request
+         * @description Remove a mark, load a series (or none), or make a peer the presenter.
+         */
+        Request: {
+            /** Type */
+            type: components["schemas"]["RequestTypeEnum"];
+            /** Id */
+            id: string | null;
+        };
+        /** @enum {string} */
+        RequestTypeEnum: "unmark" | "load" | "present";
+        /**
          * @description * `clinician` - Clinician
          *     * `annotator` - Annotator
          *     * `admin` - Admin
@@ -1170,6 +1583,56 @@ export interface components {
             file?: string[];
             /** @description Or finished tus uploads */
             uploads?: string[];
+        };
+        /** Scene */
+        Scene: {
+            /**
+             * Series
+             * @default null
+             */
+            series: string | null;
+            /**
+             * Preset
+             * @default
+             */
+            preset: string;
+            /**
+             * Brightness
+             * @default 1
+             */
+            brightness: number;
+            /**
+             * Show Scan
+             * @default true
+             */
+            show_scan: boolean;
+            /**
+             * Hidden Labels
+             * @default []
+             */
+            hidden_labels: number[];
+            /**
+             * Slices
+             * @default []
+             */
+            slices: components["schemas"]["Slice"][];
+            /**
+             * @default {
+             *       "position": [
+             *         0,
+             *         0,
+             *         0
+             *       ],
+             *       "rotation": [
+             *         0,
+             *         0,
+             *         0,
+             *         1
+             *       ],
+             *       "scale": 1
+             *     }
+             */
+            placement: components["schemas"]["Placement"];
         };
         SearchRequest: {
             text: string;
@@ -1211,6 +1674,28 @@ export interface components {
             readonly chosen_because: string;
             readonly display: components["schemas"]["Display"];
             readonly segmentations: components["schemas"]["Segmentation"][];
+            /**
+             * Format: uuid
+             * @description The version to show
+             */
+            readonly standing: string | null;
+        };
+        Session: {
+            /** Format: uuid */
+            readonly id: string;
+            readonly team: number;
+            readonly host: string;
+            /** Format: uuid */
+            series?: string | null;
+            /** Format: uuid */
+            readonly study: string | null;
+            readonly patient: string | null;
+            /** Format: date-time */
+            readonly created_at: string;
+        };
+        SessionRequest: {
+            /** Format: uuid */
+            series?: string | null;
         };
         SetupRequest: {
             key: string;
@@ -1225,9 +1710,69 @@ export interface components {
          * @enum {string}
          */
         SexEnum: "F" | "M" | "O";
+        /** ShownMark */
+        ShownMark: {
+            /** Id */
+            id: string;
+            /** Point Ras Mm */
+            point_ras_mm: [
+                number,
+                number,
+                number
+            ];
+            /** Author */
+            author: string;
+        };
+        /**
+         * Signal
+         * @description The heartbeat; a frame has come by the socket; the decoder needs a fresh start; or the
+         *     way by which video should come.
+         */
+        Signal: {
+            /** Type */
+            type: components["schemas"]["SignalTypeEnum"];
+        };
+        /** @enum {string} */
+        SignalTypeEnum: "ping" | "ack" | "keyframe" | "use-socket" | "use-webrtc";
+        /**
+         * Slice
+         * @description A cut across a patient's axis: 0 runs to the right, 1 to the front, 2 to the head.
+         */
+        Slice: {
+            /** Axis */
+            axis: components["schemas"]["AxisEnum"];
+            /** At */
+            at: number;
+            /**
+             * Keep Low
+             * @default true
+             */
+            keep_low: boolean;
+        };
         Started: {
             /** Format: uuid */
             job: string;
+        };
+        /** State */
+        State: {
+            /**
+             * Type
+             * @default state
+             * @constant
+             */
+            type: "state";
+            /** You */
+            you: string;
+            /** Presenter */
+            presenter: string | null;
+            /** Members */
+            members: components["schemas"]["Member"][];
+            scene: components["schemas"]["Scene"];
+            subject: components["schemas"]["Subject"] | null;
+            /** Loading */
+            loading: boolean;
+            /** Marks */
+            marks: components["schemas"]["ShownMark"][];
         };
         /**
          * @description * `queued` - Queued
@@ -1238,6 +1783,17 @@ export interface components {
          * @enum {string}
          */
         StateEnum: "queued" | "running" | "succeeded" | "failed" | "cancelled";
+        /** Structure */
+        Structure: {
+            /** Name */
+            name: string;
+            /** Colour */
+            colour: [
+                number,
+                number,
+                number
+            ];
+        };
         Study: {
             /** Format: uuid */
             readonly id: string;
@@ -1254,9 +1810,69 @@ export interface components {
             readonly series: components["schemas"]["Series"][];
             readonly jobs: components["schemas"]["Job"][];
         };
+        /**
+         * Subject
+         * @description A series that is loaded.
+         */
+        Subject: {
+            /** Series */
+            series: string;
+            /** Patient */
+            patient: string;
+            /** Lines */
+            lines: string[];
+            /** Centre Ras Mm */
+            centre_ras_mm: [
+                number,
+                number,
+                number
+            ];
+            /** Size Mm */
+            size_mm: [
+                number,
+                number,
+                number
+            ];
+            /** Oriented */
+            oriented: boolean;
+            /** Structures */
+            structures: components["schemas"]["Structure"][];
+            /** Presets */
+            presets: {
+                [key: string]: string;
+            };
+            /** Notes */
+            notes: string[];
+        };
         Team: {
             readonly id: number;
             readonly name: string;
+        };
+        /**
+         * Text
+         * @description The answer to an offer or to a ping, or something that a person should read.
+         */
+        Text: {
+            /** Type */
+            type: components["schemas"]["TextTypeEnum"];
+            /**
+             * Text
+             * @default
+             */
+            text: string;
+        };
+        /** @enum {string} */
+        TextTypeEnum: "answer" | "pong" | "notice";
+        /** Whereabouts */
+        Whereabouts: {
+            /** Head */
+            head: number[];
+            /** Pointing At */
+            pointing_at: [
+                number,
+                number,
+                number
+            ] | null;
         };
     };
     responses: never;
@@ -1445,6 +2061,73 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["Outcome"];
                 };
+            };
+        };
+    };
+    devices_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Device"][];
+                };
+            };
+        };
+    };
+    devices_create: {
+        parameters: {
+            query?: {
+                /** @description Its name or number, if you are in several */
+                team?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DeviceRequest"];
+                "application/x-www-form-urlencoded": components["schemas"]["DeviceRequest"];
+                "multipart/form-data": components["schemas"]["DeviceRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Device"];
+                };
+            };
+        };
+    };
+    devices_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
         };
     };
@@ -1737,6 +2420,94 @@ export interface operations {
             };
         };
     };
+    marks_list: {
+        parameters: {
+            query?: {
+                /** @description A page number within the paginated result set. */
+                page?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedMarkList"];
+                };
+            };
+        };
+    };
+    marks_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MarkRequest"];
+                "application/x-www-form-urlencoded": components["schemas"]["MarkRequest"];
+                "multipart/form-data": components["schemas"]["MarkRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Mark"];
+                };
+            };
+        };
+    };
+    marks_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Mark"];
+                };
+            };
+        };
+    };
+    marks_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
     me_retrieve: {
         parameters: {
             query?: never;
@@ -1752,6 +2523,25 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Me"];
+                };
+            };
+        };
+    };
+    pairing_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Pairing"];
                 };
             };
         };
@@ -2285,6 +3075,96 @@ export interface operations {
                 };
                 content: {
                     "application/octet-stream": string;
+                };
+            };
+        };
+    };
+    session_protocol_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Protocol"];
+                };
+            };
+        };
+    };
+    sessions_list: {
+        parameters: {
+            query?: {
+                /** @description A page number within the paginated result set. */
+                page?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedSessionList"];
+                };
+            };
+        };
+    };
+    sessions_create: {
+        parameters: {
+            query?: {
+                /** @description Its name or number, if you are in several */
+                team?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["SessionRequest"];
+                "application/x-www-form-urlencoded": components["schemas"]["SessionRequest"];
+                "multipart/form-data": components["schemas"]["SessionRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
+                };
+            };
+        };
+    };
+    sessions_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
                 };
             };
         };

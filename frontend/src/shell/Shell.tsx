@@ -28,6 +28,7 @@ function SignedIn({ me }: { me: Schema<"Me"> }) {
     body(api.POST("/api/sign-out/")).then(() => location.assign("/")),
   );
   const pages = [{ to: "/", label: "Worklist" }];
+  if (teamsAs(me, "clinician").length) pages.push({ to: "/headsets", label: "Headsets" });
   if (me.is_superuser || teamsAs(me, "admin").length)
     pages.push({ to: "/exchange", label: "Exchange" });
   return (

@@ -2,15 +2,6 @@ import type { Schema } from "../api/client";
 
 export const NOTICE = "Viscera is for research and training. It is not a certified medical device.";
 
-/** DICOM's "Family^Given^Middle" as "Family, Given Middle", in each script that it is given in. */
-export function patientName({ name }: Pick<Schema<"Patient">, "name">): string {
-  const scripts = (name ?? "").split("=").map((script) => {
-    const [family, ...given] = script.split("^");
-    return [family, given.join(" ").trim()].filter(Boolean).join(", ");
-  });
-  return scripts.filter(Boolean).join(" · ") || "Unnamed patient";
-}
-
 export function patientFacts({ identifier, birth_date, sex }: Schema<"Patient">): string {
   const facts = [identifier && `ID ${identifier}`, birth_date && `born ${day(birth_date)}`, sex];
   return facts.filter(Boolean).join(" · ");

@@ -6,7 +6,7 @@ import { useNavigate } from "react-router";
 import { api, body, byId, type Schema } from "../api/client";
 import { useAction } from "../api/queries";
 import { Confirm } from "../shell/Confirm";
-import { day, patientFacts, patientName } from "../shell/format";
+import { day, patientFacts } from "../shell/format";
 import { EditPatient, MergePatient } from "./patientDialogs";
 
 export function PatientHeader({ study }: { study: Schema<"Study"> }) {
@@ -27,7 +27,7 @@ export function PatientHeader({ study }: { study: Schema<"Study"> }) {
     <div>
       <Group wrap="nowrap" gap="xs">
         <Title order={1} size="h4" c="white" flex={1} style={{ overflowWrap: "anywhere" }}>
-          {patientName(patient)}
+          {patient.display_name}
         </Title>
         {study.synthetic && (
           <Badge variant="light" color="grape" size="sm">
@@ -72,7 +72,7 @@ export function PatientHeader({ study }: { study: Schema<"Study"> }) {
           action={remove}
           onClose={close}
         >
-          {dialog === "study" ? "This study" : "Every study"} of {patientName(patient)} will be
+          {dialog === "study" ? "This study" : "Every study"} of {patient.display_name} will be
           deleted for good, with its files and results. Copies already sent elsewhere remain there.
         </Confirm>
       )}

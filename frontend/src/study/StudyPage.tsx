@@ -1,12 +1,14 @@
+import { Button } from "@mantine/core";
+import { IconCube } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { lazy, Suspense, useState } from "react";
 import { useParams } from "react-router";
 
 import { api, ApiError, body, byId, type Schema } from "../api/client";
+import { useStartSession } from "../headsets/SessionList";
 import { JobCard } from "../jobs/JobCard";
 import { isActive, pollWhileActive, type Job } from "../jobs/live";
 import { NotFound, Pending } from "../shell/Failure";
-import { patientName } from "../shell/format";
 import { Measurements } from "./Measurements";
 import { PatientHeader } from "./PatientHeader";
 import { currentVersion, leadingSeries } from "./series";
@@ -34,6 +36,7 @@ function Study({ study }: { study: Schema<"Study"> }) {
   const [hidden, setHidden] = useState<number[]>([]);
   const [focus, setFocus] = useState<{ ras: [number, number, number] }>();
   const series = study.series.find((each) => each.id === seriesId) ?? leadingSeries(study);
+  const hologram = useStartSession(series?.id);
   if (!series) return <NotFound />;
   const version =
     series.segmentations.find((each) => each.id === versionId) ?? currentVersion(series);
@@ -44,7 +47,7 @@ function Study({ study }: { study: Schema<"Study"> }) {
         <Viewer
           key={`${series.id} ${series.revision}`}
           series={series}
-          caption={`${patientName(study.patient)}${study.synthetic ? " (synthetic)" : ""}`}
+          caption={`${study.patient.display_name}${study.synthetic ? " (synthetic)" : ""}`}
           version={version?.outdated ? undefined : version}
           hidden={hidden}
           focus={focus}
@@ -53,6 +56,15 @@ function Study({ study }: { study: Schema<"Study"> }) {
       <aside className={classes.panel}>
         <section>
           <PatientHeader study={study} />
+          <Button
+            variant="light"
+            size="xs"
+            leftSection={<IconCube size={16} />}
+            loading={hologram.isPending}
+            onClick={() => hologram.mutate()}
+          >
+            3D and headsets
+          </Button>
         </section>
         <section>
           {worthShowing(study.jobs).map((job) => (

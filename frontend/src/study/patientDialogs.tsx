@@ -5,7 +5,7 @@ import { useState } from "react";
 
 import { api, body, byId, type Schema } from "../api/client";
 import { Form } from "../shell/Form";
-import { patientFacts, patientName } from "../shell/format";
+import { patientFacts } from "../shell/format";
 
 interface Props {
   patient: Schema<"Patient">;
@@ -67,7 +67,7 @@ export function MergePatient({ patient, onClose }: Props) {
     <Modal opened onClose={onClose} title="Merge into another patient">
       <Form verb="Merge" submit={merge} onDone={onClose}>
         <Text size="sm">
-          All studies of {patientName(patient)} move to the patient whom you choose. This cannot be
+          All studies of {patient.display_name} move to the patient whom you choose. This cannot be
           undone.
         </Text>
         <TextInput
@@ -82,7 +82,7 @@ export function MergePatient({ patient, onClose }: Props) {
               key={each.id}
               name="into"
               value={each.id}
-              label={patientName(each)}
+              label={each.display_name}
               description={patientFacts(each)}
             />
           ))}

@@ -3,10 +3,8 @@ import { count } from "../shell/format";
 
 export type Series = Schema<"Series">;
 
-/** An approved version stands until another is approved. Otherwise it is the newest. */
 export function currentVersion(series: Series): Schema<"Segmentation"> | undefined {
-  const current = series.segmentations.filter((version) => !version.outdated);
-  return current.find((version) => version.approval) ?? current[0];
+  return series.segmentations.find((version) => version.id === series.standing);
 }
 
 /** The series that speaks for the study. */

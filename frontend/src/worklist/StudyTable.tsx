@@ -4,7 +4,7 @@ import { Link, useNavigate } from "react-router";
 import type { Schema } from "../api/client";
 import { JobProgress } from "../jobs/JobCard";
 import { isActive } from "../jobs/live";
-import { capitalised, count, day, moment, patientFacts, patientName } from "../shell/format";
+import { capitalised, count, day, moment, patientFacts } from "../shell/format";
 import { ReviewBadge } from "../study/ReviewBadge";
 import { currentVersion, leadingSeries, seriesSummary } from "../study/series";
 
@@ -37,7 +37,7 @@ export function StudyTable({ studies }: { studies: Schema<"Study">[] }) {
                   <Table.Td>
                     <Group gap="xs">
                       <Anchor component={Link} to={to} c="white" fw={500} size="sm">
-                        {patientName(study.patient)}
+                        {study.patient.display_name}
                       </Anchor>
                       {study.synthetic && (
                         <Badge variant="light" color="grape" size="sm">

@@ -39,10 +39,11 @@ class Frame:
         return own or tags.seconds(self.instance.header, "AcquisitionTime")
 
     @property
-    def order(self) -> tuple[float, int, int]:
+    def order(self) -> tuple[float, ...]:
         """As the scanner made them."""
-        number = tags.code(self.instance.header, "InstanceNumber")
-        return self.acquired_s or 0, int(number) if number.isdecimal() else 0, self.index
+        header = self.instance.header
+        numbers = (tags.code(header, key) for key in ("AcquisitionNumber", "InstanceNumber"))
+        return self.acquired_s or 0, *(int(n) if n.isdecimal() else 0 for n in numbers), self.index
 
     def acquisition(self) -> tuple[object, ...]:
         """Values of which any may tell one pass over the patient from another."""

@@ -19,6 +19,7 @@ from inference.volumes.dicom.instance import Instance, read_instance
 from inference.volumes.sources import Source
 from webapp.accounts.access import team_of, user_of
 from webapp.accounts.models import Team
+from webapp.core.api import body_chunks
 from webapp.exchange.dicomweb.base import json_response
 from webapp.exchange.dicomweb.search import SearchView
 from webapp.jobs.models import Job
@@ -78,7 +79,7 @@ def _parts(request: Request, folder: Path) -> list[Source]:
         {"on_part_begin": begin, "on_part_data": write, "on_end": lambda: ended.append(True)},
     )
     try:
-        while request.stream and (chunk := request.stream.read(1 << 20)):
+        for chunk in body_chunks(request, 1 << 20):
             parser.write(chunk)
     except MultipartParseError as error:
         raise Refusal("The multipart body is malformed.") from error

@@ -8,14 +8,14 @@ from inference.export.results import Format
 from inference.liver.report import Report
 from inference.volumes.structures import colour_of
 from webapp.jobs.api import JobSerializer
-from webapp.studies.models import Patient, Segmentation, Series, Study
+from webapp.studies.models import Mark, Patient, Segmentation, Series, Study
 from webapp.studies.stored_volume import Display
 
 
 class PatientSerializer(serializers.ModelSerializer[Patient]):
     class Meta:
         model = Patient
-        fields = ["id", "team", "identifier", "name", "birth_date", "sex"]
+        fields = ["id", "team", "identifier", "name", "display_name", "birth_date", "sex"]
         read_only_fields = ["team"]
 
 
@@ -60,12 +60,18 @@ class SegmentationSerializer(serializers.ModelSerializer[Segmentation]):
 class SeriesSerializer(serializers.ModelSerializer[Series]):
     display = serializers.SerializerMethodField()
     segmentations = SegmentationSerializer(many=True, read_only=True)
+    standing = serializers.UUIDField(
+        source="standing_segmentation.pk",
+        allow_null=True,
+        read_only=True,
+        help_text="The version to show",
+    )
 
     class Meta:
         model = Series
         fields = read_only_fields = [
             *("id", "study", "uid", "revision", "number", "description", "modality", "phase"),
-            *("chosen_because", "display", "segmentations"),
+            *("chosen_because", "display", "segmentations", "standing"),
         ]
 
     @extend_schema_field(Display)  # type: ignore[arg-type]
@@ -84,6 +90,18 @@ class StudySerializer(serializers.ModelSerializer[Study]):
             *("id", "team", "patient", "uid", "date", "description", "accession", "synthetic"),
             *("created_at", "series", "jobs"),
         ]
+
+
+class MarkSerializer(serializers.ModelSerializer[Mark]):
+    series = serializers.UUIDField(source="series_id")
+    point_ras_mm = serializers.ListField(
+        child=serializers.FloatField(min_value=-1e6, max_value=1e6), min_length=3, max_length=3
+    )
+    author = serializers.CharField(source="author.display_name", read_only=True)
+
+    class Meta:
+        model = Mark
+        fields = ["id", "series", "point_ras_mm", "author", "created_at"]
 
 
 class SearchSerializer(serializers.Serializer[Any]):

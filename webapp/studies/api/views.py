@@ -19,6 +19,7 @@ from webapp.jobs.models import Job, announce
 from webapp.studies.api import serializers
 from webapp.studies.models import (
     Approval,
+    Mark,
     Patient,
     Segmentation,
     Series,
@@ -161,6 +162,18 @@ class SegmentationViewSet(Readable, VisibleRows[Segmentation]):
         if segmentation.outdated:
             raise Refusal("More slices have come since this version was made. Use a newer one.")
         return segmentation
+
+
+class MarkViewSet(Readable, mixins.DestroyModelMixin, VisibleRows[Mark]):
+    """Points in a patient, which live sessions show and add to."""
+
+    queryset, serializer_class = Mark.objects.select_related("author"), serializers.MarkSerializer
+
+    def create(self, request: Request) -> Response:
+        given, user = validated(serializers.MarkSerializer, request), user_of(request)
+        series = get_object_or_404(Series.objects.visible_to(user), pk=given["series_id"])
+        mark = series.add_mark(given["point_ras_mm"], user.pk)
+        return Response(self.get_serializer(mark).data, status=201)
 
 
 class SampleView(APIView):

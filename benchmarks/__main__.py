@@ -1,0 +1,9 @@
+import sys
+from importlib import import_module
+
+NAMES = ["reading", "segmentation", "upload", "rendering", "streaming"]
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or NAMES:
+        print(f"\n## {name}", flush=True)
+        import_module(f"benchmarks.{name}").run()

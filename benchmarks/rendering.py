@@ -1,0 +1,59 @@
+"""The ray caster on a 512×512×986 volume, against VTK's CPU ray caster.
+
+Picture quality is PSNR against the same renderer's own picture at a very fine step. VTK gets the
+longest step at which it is as good as ours, or the shortest on the list if it never is.
+"""
+
+from functools import partial
+
+import numpy as np
+from skimage.metrics import peak_signal_noise_ratio
+
+from benchmarks.measuring import seconds
+from benchmarks.scans import long_scan
+from benchmarks.vtk_peer import VtkCaster
+from inference.rendering.camera import orbit
+from inference.rendering.caster import RayCaster
+from inference.rendering.device import describe_device, graphics_device
+from inference.rendering.look import Look, Quality
+from inference.rendering.presets import presets_for
+
+SIDE, HEADSET = 512, (1440, 936)
+VTK_STEPS_MM = (2, 1.6, 1.3, 1.1, 0.9, 0.75, 0.6, 0.5, 0.4, 0.3)
+CONVERGED = Quality(step_voxels=0.2, shade_every=0)
+
+
+def run() -> None:
+    scan = long_scan(986, 0.7, repeat_all=True)
+    ours, peer = RayCaster(scan), VtkCaster(scan, SIDE)
+    views = orbit(ours.centre, 1500, 1, turn_degrees=25, rise_degrees=10)
+    print(f"{describe_device()}; {SIDE}×{SIDE}; target: twice VTK's speed")
+    for name, preset in presets_for(hounsfield=True).items():
+        render = partial(ours.render, Look(preset), views, (SIDE, SIDE))
+        quality = _psnr(render(CONVERGED), render(Quality()))
+        peer.choose(preset)
+        peer.render(views[0], 0.15)
+        converged = peer.picture()
+        for step_mm in VTK_STEPS_MM:
+            peer.render(views[0], step_mm)
+            if (theirs := _psnr(converged, peer.picture())) >= quality:
+                break
+        our_s = seconds(partial(render, Quality()))
+        their_s = seconds(partial(peer.render, views[0], step_mm), warm_up=False)
+        fine_s = seconds(partial(peer.render, views[0], 0.5), warm_up=False)
+        print(
+            f"{name:12} {our_s:5.2f} s at {quality:.1f} dB; VTK {their_s:5.2f} s at {theirs:.1f} "
+            f"dB ({step_mm} mm steps): {their_s / our_s:.1f} times as fast, and "
+            f"{fine_s / our_s:.1f} times as fast as VTK at 0.5 mm"
+        )
+    if graphics_device().adapter.info["adapter_type"] == "CPU":
+        print("Stereo at 2×1440×936 is for a GPU, and there is none.")
+        return
+    eyes = orbit(ours.centre, 1500, HEADSET[0] / HEADSET[1], stereo=True)
+    for name, preset in presets_for(hounsfield=True).items():
+        rate = 1 / seconds(partial(ours.render, Look(preset), eyes, HEADSET, Quality()), 50)
+        print(f"{name:12} {rate:.0f} stereo frames a second (targets: bone 300, any 120)")
+
+
+def _psnr(reference: np.ndarray, picture: np.ndarray) -> float:
+    return float(peak_signal_noise_ratio(reference[..., :3], picture[..., :3]))

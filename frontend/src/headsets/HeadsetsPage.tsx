@@ -1,0 +1,53 @@
+import { Anchor, Button, Container, Group, Paper, Stack, Text, Title } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
+
+import { api, body, byId } from "../api/client";
+import { useAction } from "../api/queries";
+import { moment } from "../shell/format";
+import { Invitation } from "./Invitation";
+import { SessionList } from "./SessionList";
+
+export function HeadsetsPage() {
+  const devices = useQuery({
+    queryKey: ["devices"],
+    queryFn: () => body(api.GET("/api/devices/")),
+  });
+  const revoke = useAction((id: string) => body(api.DELETE("/api/devices/{id}/", byId(id))));
+  return (
+    <Container size="sm" py="lg">
+      <Stack>
+        <Title order={1} size="h3">
+          Headsets
+        </Title>
+        <h2 className="section-title">Live sessions</h2>
+        <SessionList />
+        <h2 className="section-title">Pair a headset</h2>
+        <Invitation />
+        <h2 className="section-title">Paired devices</h2>
+        {devices.data?.length === 0 && (
+          <Text size="sm" c="dimmed">
+            None. Pair one above.
+          </Text>
+        )}
+        {devices.data?.map(({ id, name, approved_by, expires_at }) => (
+          <Paper key={id} withBorder p="sm">
+            <Group justify="space-between">
+              <div>
+                <Text fw={500}>{name}</Text>
+                <Text size="xs" c="dimmed">
+                  Approved by {approved_by}, until {moment(expires_at)}
+                </Text>
+              </div>
+              <Button size="compact-sm" variant="default" onClick={() => revoke.mutate(id)}>
+                Revoke
+              </Button>
+            </Group>
+          </Paper>
+        ))}
+        <Anchor href="/check" size="sm">
+          Check what this device can do
+        </Anchor>
+      </Stack>
+    </Container>
+  );
+}

@@ -1,0 +1,290 @@
+// One invocation casts one ray. Lengths are millimetres, and `t` runs from the eye.
+//
+// A CPU driver runs eight rays in lockstep and executes every branch for all of them. So skipping
+// and sampling each have a tight loop of their own, and lighting waits outside both.
+
+override MAXIMUM: bool;
+override LABELS: bool;
+
+const BRICK = 4.0;
+const TABLE_SIZE = 128.0;
+const STRIDE = 12;  // Steps between looks at the bricks.
+const OPAQUE = 0.01;
+const PICKED_AT = 0.85;
+const SURFACE = vec2f(90.0, 165.0) / 255.0;
+
+struct View {
+    eye: vec4f,
+    corner: vec4f,
+    across: vec4f,
+    down: vec4f,
+}
+
+struct Frame {
+    world_to_voxel: mat4x4f,
+    world_to_mask: mat4x4f,  // To texture coordinates.
+    views: array<View, 2>,
+    planes: array<vec4f, 6>,
+    label_colours: mat4x4f,
+    label_opacities: vec4f,
+    box_low: vec3f,  // Around all that is not empty, in voxels.
+    weak_gradient: f32,
+    box_high: vec3f,
+    densest: f32,
+    width: f32,
+    height: f32,
+    view_count: f32,
+    picking: f32,
+    low: f32,
+    high: f32,
+    scan_opacity: f32,
+    brightness: f32,
+    step: f32,
+    shade_every: f32,
+    mask_reach: f32,
+    scan_reach: f32,
+}
+
+@group(0) @binding(0) var<uniform> frame: Frame;
+@group(0) @binding(1) var<storage, read_write> pixels: array<u32>;
+@group(0) @binding(2) var linear: sampler;
+@group(0) @binding(3) var scan: texture_3d<f32>;
+@group(0) @binding(4) var bricks: texture_3d<f32>;  // Distance to an occupied one; largest value.
+@group(0) @binding(5) var segments: texture_2d<f32>;
+@group(0) @binding(6) var masks: texture_3d<f32>;
+
+struct Ray {
+    origin: vec3f,  // In the scan's voxels, like `heading`.
+    heading: vec3f,
+    mask_origin: vec3f,
+    mask_heading: vec3f,
+    direction: vec3f,  // In the world.
+    ahead: vec3f,
+    steps_per_brick: vec3f,
+    to_texture: vec3f,
+    near: f32,
+    far: f32,
+}
+
+fn ray_through(view: View, place: vec2f) -> Ray {
+    var ray: Ray;
+    let direction = normalize(view.corner + place.x * view.across + place.y * view.down);
+    ray.direction = direction.xyz;
+    ray.origin = (frame.world_to_voxel * view.eye).xyz;
+    let heading = (frame.world_to_voxel * direction).xyz;
+    ray.heading = select(heading, vec3f(1e-7), abs(heading) < vec3f(1e-7));
+    ray.ahead = sign(ray.heading);
+    ray.steps_per_brick = BRICK / (abs(ray.heading) * frame.step);
+    ray.mask_origin = (frame.world_to_mask * view.eye).xyz;
+    ray.mask_heading = (frame.world_to_mask * direction).xyz;
+    ray.to_texture = 1.0 / vec3f(textureDimensions(scan));
+
+    let to_low = (frame.box_low - ray.origin) / ray.heading;
+    let to_high = (frame.box_high - ray.origin) / ray.heading;
+    let enters = min(to_low, to_high);
+    ray.near = max(max(enters.x, enters.y), max(enters.z, 0.0));
+    ray.far = smallest(max(to_low, to_high));
+    for (var index = 0; index < 6; index++) {
+        let plane = frame.planes[index];
+        let inside = plane.w - dot(plane.xyz, view.eye.xyz);
+        let closing = dot(plane.xyz, ray.direction);
+        if closing < 0.0 {
+            ray.near = max(ray.near, inside / closing);
+        } else if closing > 0.0 || inside < 0.0 {
+            ray.far = min(ray.far, inside / max(closing, 1e-9));
+        }
+    }
+    return ray;
+}
+
+fn smallest(of_three: vec3f) -> f32 {
+    return min(of_three.x, min(of_three.y, of_three.z));
+}
+
+fn value_at(ray: Ray, voxel: vec3f) -> f32 {
+    return textureSampleLevel(scan, linear, (voxel + 0.5) * ray.to_texture, 0.0).r;
+}
+
+// How far inside each structure: 0 or 1, except at its surface.
+fn masks_at(ray: Ray, t: f32) -> vec4f {
+    let place = ray.mask_origin + t * ray.mask_heading;
+    let soft = textureSampleLevel(masks, linear, place, 0.0);
+    let within = all(abs(place - 0.5) <= vec3f(0.5));
+    return saturate((soft - SURFACE.x) / (SURFACE.y - SURFACE.x)) * f32(within);
+}
+
+// The first step from `start` in an occupied brick or, `by_value`, in one with more than `least`.
+// Steps stay on one lattice, so skipping never changes the picture.
+fn skipped(ray: Ray, start: f32, by_value: bool, least: f32) -> f32 {
+    var t = start;
+    loop {
+        let place = (ray.origin + t * ray.heading) / BRICK;
+        let brick = textureLoad(bricks, vec3i(place), 0).rg;
+        if select(brick.x == 0.0, brick.y > least, by_value) || t >= ray.far {
+            break;
+        }
+        let to_wall = ray.ahead * (0.5 - fract(place)) + max(brick.x, 1.0) - 0.5;
+        t += (floor(smallest(to_wall * ray.steps_per_brick)) + 1.0) * frame.step;
+    }
+    return t;
+}
+
+// Lit from the eye. Where `gradient` is weak there is no surface to light, only noise.
+fn lit(colour: vec4f, gradient: vec3f, weak: f32, direction: vec3f) -> vec3f {
+    let strength = length(gradient);
+    let facing = abs(dot(gradient, direction)) / max(strength, 1e-9);
+    let surface = strength / (strength + weak);
+    let sheen = facing * facing * facing * facing;
+    let diffuse = mix(0.8, 0.25 + 0.75 * facing, surface);
+    return colour.rgb * diffuse + colour.a * 0.2 * surface * sheen * sheen * sheen * sheen;
+}
+
+// Differences towards the corners of a tetrahedron: central, in four samples instead of six.
+const CORNERS = array(vec3f(1, 1, 1), vec3f(1, -1, -1), vec3f(-1, 1, -1), vec3f(-1, -1, 1));
+
+fn scan_gradient(ray: Ray, t: f32) -> vec3f {
+    var gradient = vec3f();
+    for (var index = 0; index < 4; index++) {
+        let offset = frame.world_to_voxel * vec4f(CORNERS[index] * frame.scan_reach, 0.0);
+        gradient += CORNERS[index] * value_at(ray, ray.origin + t * ray.heading + offset.xyz);
+    }
+    return gradient / (4.0 * frame.scan_reach);
+}
+
+fn mask_gradient(ray: Ray, t: f32, channels: vec4f) -> vec3f {
+    var gradient = vec3f();
+    for (var index = 0; index < 4; index++) {
+        let offset = frame.world_to_mask * vec4f(CORNERS[index] * frame.mask_reach, 0.0);
+        let place = ray.mask_origin + t * ray.mask_heading + offset.xyz;
+        gradient += CORNERS[index] * dot(channels, textureSampleLevel(masks, linear, place, 0.0));
+    }
+    return gradient;
+}
+
+// The colour of a step whose value runs from `front` to `back`, both as places in the table, and
+// its extinction. What lies beyond the table's ends is empty, or as dense as its last entry.
+fn segment_between(front: f32, back: f32) -> vec4f {
+    let ends = clamp(vec2f(back, front), vec2f(), vec2f(TABLE_SIZE - 1.0));
+    let segment = textureLoad(segments, vec2i(ends + 0.5), 0);
+    let beyond = vec2f(-min(back, front), max(back, front) - TABLE_SIZE + 1.0);
+    let shares = saturate(beyond / max(abs(back - front), 1e-3));
+    let within = max(1.0 - shares.x - shares.y, 0.0);
+    return vec4f(segment.rgb, segment.a * within + frame.densest * shares.y);
+}
+
+fn table_place(ray: Ray, t: f32) -> f32 {
+    let value = value_at(ray, ray.origin + t * ray.heading);
+    return (value - frame.low) * (TABLE_SIZE - 1.0) / (frame.high - frame.low);
+}
+
+// Colour, and the distance at which the ray is first clearly stopped.
+fn composite(ray: Ray) -> vec4f {
+    var colour = vec3f();
+    var clear = 1.0;
+    var depth = -1.0;
+    var before = ray.near;
+    var t = (floor(ray.near / frame.step) + 1.0) * frame.step;
+    var front_masks = vec4f();
+
+    while before < ray.far && clear > OPAQUE {
+        // The inside of a structure counts as empty, but must show where a plane has cut it open.
+        let at_cut = LABELS && before == ray.near;
+        let next = skipped(ray, t, false, 0.0);
+        if next > t && !at_cut {
+            before = min(next - frame.step, ray.far);
+            t = next;
+        }
+        var front = table_place(ray, before);
+        var unlit = vec4f();
+        var heaviest = vec2f();  // The weight and place of the step that adds most to `unlit`.
+        var crossed = vec4f();
+        var crossed_at = 0.0;
+        var steps = 0;
+        loop {
+            t = min(t, ray.far);
+            if !MAXIMUM {
+                let back = table_place(ray, t);
+                let segment = segment_between(front, back);
+                let weight = clear * (1.0 - exp(-segment.a * frame.scan_opacity * (t - before)));
+                unlit += vec4f(segment.rgb, 1.0) * weight;
+                clear -= weight;
+                if weight > heaviest.x {
+                    // Where it rises into the table, which is where an opaque surface lies.
+                    let entered = saturate((TABLE_SIZE / 4.0 - front) / max(back - front, 1e-3));
+                    heaviest = vec2f(weight, mix(before, t, entered));
+                }
+                front = back;
+            }
+            if LABELS {
+                let back_masks = masks_at(ray, t);
+                crossed = abs(back_masks - front_masks) * frame.label_opacities;
+                front_masks = back_masks;
+                crossed_at = (before + t) / 2.0;
+            }
+            before = t;
+            t += frame.step;
+            steps++;
+            let enough = unlit.a > frame.shade_every || any(crossed > vec4f());
+            if enough || at_cut || steps == STRIDE || before >= ray.far {
+                break;
+            }
+        }
+        if !MAXIMUM {
+            colour += lit(unlit, scan_gradient(ray, heaviest.y), frame.weak_gradient, ray.direction);
+        }
+        if LABELS {
+            let total = dot(crossed, vec4f(1.0));
+            let weight = clear * (1.0 - exp(-total));
+            let shares = crossed / max(total, 1e-9);
+            // A structure cut open by a plane shows a flat face.
+            let weak = select(1e-3, 1e6, at_cut);
+            let gradient = mask_gradient(ray, crossed_at, shares);
+            colour += lit(frame.label_colours * shares * weight, gradient, weak, ray.direction);
+            clear -= weight;
+        }
+        if depth < 0.0 && clear < PICKED_AT {
+            depth = before;
+        }
+    }
+    return vec4f(colour, depth);
+}
+
+// The largest value from 0 to 1, and its distance.
+fn maximum(ray: Ray) -> vec2f {
+    var best = vec2f(frame.low, -1.0);
+    var t = ceil(ray.near / frame.step) * frame.step;
+    while t < ray.far && best.x < frame.high {
+        t = skipped(ray, t, true, best.x);
+        for (var index = 0; index < 4; index++) {
+            let value = value_at(ray, ray.origin + t * ray.heading);
+            if value > best.x && t < ray.far {
+                best = vec2f(value, t);
+            }
+            t += frame.step;
+        }
+    }
+    return vec2f(saturate((best.x - frame.low) / (frame.high - frame.low)), best.y);
+}
+
+// Four by two is what a CPU runs in lockstep, and such neighbours share their cache lines.
+@compute @workgroup_size(4, 16)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    let size = vec2f(frame.width, frame.height);
+    if any(vec2f(id.xy) >= size) {
+        return;
+    }
+    let ray = ray_through(frame.views[id.z], (vec2f(id.xy) + 0.5) / size);
+    var result = vec4f(0.0, 0.0, 0.0, -1.0);
+    if !MAXIMUM || LABELS {
+        result = composite(ray);
+    }
+    if MAXIMUM {
+        let brightest = maximum(ray);
+        let grey = brightest.x * frame.scan_opacity;
+        let depth = select(-1.0, brightest.y, grey > 0.0);
+        result = vec4f(result.rgb + grey * (1.0 - result.rgb), select(result.a, depth, result.a < 0.0));
+    }
+    let colour = pack4x8unorm(vec4f(result.rgb * frame.brightness, 1.0));
+    let index = (id.y * u32(frame.view_count) + id.z) * u32(size.x) + id.x;
+    pixels[index] = select(colour, bitcast<u32>(result.a), frame.picking > 0.0);
+}

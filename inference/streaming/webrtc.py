@@ -1,0 +1,84 @@
+"""WebRTC for video that is already encoded. All reliance on aiortc's insides is here."""
+
+import asyncio
+import re
+import time
+from collections.abc import Callable
+from contextvars import ContextVar
+from typing import Any
+
+import aioice.ice
+import av
+from aiortc import (
+    MediaStreamTrack,
+    RTCConfiguration,
+    RTCDataChannel,
+    RTCPeerConnection,
+    RTCRtpSender,
+    RTCSessionDescription,
+)
+
+from inference.streaming.encoder import TIME_BASE
+
+_address: ContextVar[str] = ContextVar("address")
+# aioice would listen on every interface but loopback. This listens only where the site was reached.
+aioice.ice.get_host_addresses = lambda use_ipv4, use_ipv6: [_address.get()]
+
+
+class PacketTrack(MediaStreamTrack):
+    kind = "video"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.packets: asyncio.Queue[av.Packet] = asyncio.Queue(1)
+
+    async def recv(self) -> av.Packet:
+        return await self.packets.get()
+
+
+class Connection:
+    def __init__(
+        self, on_message: Callable[[Any], None], on_key_request: Callable[[], None]
+    ) -> None:
+        # With no list at all, aiortc would ask a public STUN server.
+        self.peer, self.track = RTCPeerConnection(RTCConfiguration(iceServers=[])), PacketTrack()
+        self.opened_at = time.monotonic()
+        self.video = self.peer.addTransceiver(self.track, "sendonly")
+        # aiortc passes key-frame requests only to its own encoder.
+        self.video.sender._send_keyframe = on_key_request  # type: ignore[method-assign]
+        codecs = RTCRtpSender.getCapabilities("video").codecs
+        self.video.setCodecPreferences(
+            [c for c in codecs if c.mimeType in {"video/H264", "video/rtx"}]
+        )
+
+        def listen(channel: RTCDataChannel) -> None:
+            channel.on("message", on_message)
+
+        self.peer.on("datachannel", listen)
+
+    async def answer(self, offer: str, address: str) -> str:
+        """The client's candidates are dropped, so nothing is ever sent to an address that it only
+        claims. Its own checks, which prove that it is there, are enough to connect."""
+        offer = re.sub(r"^a=(candidate|end-of-candidates).*\n", "", offer, flags=re.MULTILINE)
+        _address.set(address)
+        await self.peer.setRemoteDescription(RTCSessionDescription(offer, "offer"))
+        await self.peer.setLocalDescription(await self.peer.createAnswer())
+        return self.peer.localDescription.sdp
+
+    @property
+    def connected(self) -> bool:
+        return self.peer.connectionState == "connected"
+
+    async def send(self, packet: av.Packet) -> None:
+        packet.time_base, packet.pts = (
+            TIME_BASE,
+            int((time.monotonic() - self.opened_at) / TIME_BASE),
+        )
+        await self.track.packets.put(packet)
+
+    async def lost_share(self) -> float:
+        reports = (await self.video.sender.getStats()).values()
+        return max((getattr(report, "fractionLost", 0.0) for report in reports), default=0.0)
+
+    async def close(self) -> None:
+        await self.peer.close()

@@ -1,0 +1,50 @@
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support.site import PASSWORD
+
+PATIENCE_MS = 90_000
+expect.set_options(timeout=PATIENCE_MS)
+
+
+@pytest.fixture(scope="package")
+def browser():
+    with sync_playwright() as playwright:
+        program = shutil.which("chromium") or shutil.which("chromium-browser")
+        yield playwright.chromium.launch(
+            executable_path=program, args=["--enable-unsafe-swiftshader"]
+        )
+
+
+@pytest.fixture
+def new_page(browser, site):
+    """Opens a page, signed in as a member if one is given. No page may throw or call outside."""
+    contexts, faults = [], []
+
+    def open_page(member=None, width=1280, height=800):
+        contexts.append(
+            browser.new_context(base_url=site.url, viewport={"width": width, "height": height})
+        )
+        page = contexts[-1].new_page()
+        page.set_default_timeout(PATIENCE_MS)
+        page.on("pageerror", lambda error: faults.append(error.stack))
+        page.on(
+            "request",
+            lambda sent: (
+                site.url in sent.url or sent.url.startswith("data:") or faults.append(sent.url)
+            ),
+        )
+        if member:
+            page.goto("/")
+            page.get_by_label("User name").fill(member.username)
+            page.locator("[name=password]").fill(PASSWORD)
+            page.keyboard.press("Enter")
+            expect(page.get_by_role("link", name="Worklist")).to_be_visible()
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert faults == []

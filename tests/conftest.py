@@ -1,0 +1,70 @@
+import os
+import shutil
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, max_examples=30, deadline=None, database=None)
+settings.load_profile("seeded")
+pytest_plugins = ["tests.support.site"]
+
+# Before Django's settings load, so that no test can touch a checkout's own data.
+os.environ["VISCERA_DATA"] = tempfile.mkdtemp(prefix="viscera-tests-")
+os.environ["DJANGO_SETTINGS_MODULE"] = "webapp.settings"
+
+
+def pytest_configure():
+    import django
+
+    django.setup()
+
+
+def pytest_unconfigure():
+    shutil.rmtree(os.environ["VISCERA_DATA"], ignore_errors=True)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"Nothing may skip in CI: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    if not (folder := os.environ.get("VISCERA_TEST_DATA")):
+        pytest.skip("needs real scans: set VISCERA_TEST_DATA (see docs/development.md)")
+    return Path(folder).absolute()
+
+
+@pytest.fixture(scope="session")
+def abdomen():
+    """The synthetic CT and its true labels."""
+    from inference.samples.abdomen import synthetic_abdomen
+
+    return synthetic_abdomen()
+
+
+@pytest.fixture(scope="session")
+def small_abdomen(abdomen):
+    """The same at 2.5×2.5×4 mm, for tests that are not about accuracy."""
+    return [
+        replace(
+            grid,
+            voxels=grid.voxels[::2, ::2, ::2],
+            voxel_to_world=grid.voxel_to_world * [2, 2, 2, 1],
+        )
+        for grid in abdomen
+    ]
+
+
+@pytest.fixture(scope="session")
+def segmenter():
+    from inference.models.file import load_model
+    from inference.segmentation.segmenter import Segmenter
+
+    return Segmenter(load_model("liver"))

@@ -1,0 +1,104 @@
+import json
+import subprocess
+
+import pytest
+
+from tests.support.site import VISCERA, Site, eventually, viscera
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    """Its own, since these tests kill it."""
+    with Site(tmp_path_factory.mktemp("jobs"), "--queues", "import,inference") as site:
+        yield site
+
+
+def running_sample(client):
+    job = client.start("/api/samples/")
+    eventually(lambda: "Drawing" in client.job(job)["stage"])
+    return job
+
+
+def kill_children(site):
+    for child in site.children():
+        child.kill()
+
+
+def test_progress_arrives_live_and_the_sample_goes_through_the_real_pipeline(clinician):
+    with clinician.socket("/ws/events/") as socket:
+        clinician.start("/api/samples/")
+        seen = []
+        while not seen or (seen[-1]["kind"], seen[-1]["state"]) != ("segment", "succeeded"):
+            seen += filter(None, [json.loads(socket.recv(180)).get("job")])
+    assert any(0 < job["progress"] < 1 and "Outlining" in job["stage"] for job in seen)
+    assert clinician.all("studies")[0]["synthetic"]
+    assert clinician.all("segmentations")[0]["report"]["volumes_ml"]["liver"] == pytest.approx(
+        1881, rel=0.05
+    )
+
+
+def test_a_job_outlives_its_worker_and_the_site_and_finishes_once(clinician, site):
+    job = running_sample(clinician)
+    kill_children(site)
+    eventually(site.children)
+    site.crash_and_restart()
+    assert clinician.finished(job)["state"] == "succeeded"
+    (segmenting,) = clinician.job(job)["result"]["jobs"]
+    eventually(lambda: clinician.job(segmenting)["state"] != "queued")
+    site.crash_and_restart()
+    assert clinician.finished(segmenting)["state"] == "succeeded"
+    assert [len(clinician.all(kind)) for kind in ("studies", "series", "segmentations")] == [
+        1,
+        1,
+        1,
+    ]
+    eventually(lambda: not list((site.data / "scratch").iterdir()))
+
+
+def test_three_crashes_fail_a_job_and_cancel_and_retry_work(clinician, site):
+    job = clinician.start("/api/samples/")
+    eventually(lambda: kill_children(site) or clinician.job(job)["state"] == "failed")
+    assert "crashed 3 times" in clinician.job(job)["error"]
+
+    assert clinician.post(f"/api/jobs/{job}/retry/").json()["error"] == ""
+    eventually(lambda: "Drawing" in clinician.job(job)["stage"])
+    assert clinician.post(f"/api/jobs/{job}/cancel/").json()["state"] == "cancelled"
+    eventually(lambda: not site.children())
+    assert (clinician.job(job)["state"], clinician.all("studies")) == ("cancelled", [])
+    assert clinician.post(f"/api/jobs/{job}/cancel/").status_code == 400
+
+
+def test_a_separate_worker_takes_the_queues_that_the_site_does_not(clinician, site, abdomen_files):
+    imported = clinician.finished(clinician.submit(abdomen_files[0].read_bytes()))
+    segmentation = clinician.finished(imported["result"]["jobs"][0])["result"]["segmentation"]
+    job = clinician.start(f"/api/segmentations/{segmentation}/export/", json={"format": "raw"})
+    with subprocess.Popen(
+        [VISCERA, "worker", "--queues", "export"], env=site.environment
+    ) as worker:
+        try:
+            assert clinician.download(job).startswith(b"PK")
+        finally:
+            worker.terminate()
+
+
+def test_an_attempt_that_has_lost_its_claim_commits_nothing(site):
+    script = """
+from webapp.accounts.models import Team
+from webapp.jobs.models import Job
+from webapp.jobs.work import ClaimLost, Work
+job = Job.enqueue("deliver", Team.objects.create(name="claims"), "")
+first, rival = Job.claim(job.pk), Job.claim(job.pk)
+first.requeue()
+second = Job.claim(job.pk)
+for name, attempt in ("late", first), ("current", second):
+    try:
+        with Work(attempt, print).commit():
+            Team.objects.create(name=name)
+    except ClaimLost:
+        pass
+print(rival, *Team.objects.filter(name__in=["late", "current"]))
+"""
+    assert (
+        viscera("manage", "shell", "-v0", "-c", script, env=site.environment).stdout
+        == "None current\n"
+    )

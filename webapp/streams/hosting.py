@@ -1,0 +1,53 @@
+"""The job that renders a session. Its child process owns the peers, and dies with them."""
+
+import asyncio
+import secrets
+from http import HTTPStatus
+from urllib.parse import parse_qsl, urlsplit
+
+from django.conf import settings
+from websockets.asyncio.server import ServerConnection, serve
+from websockets.http11 import Request, Response
+
+from inference.refusal import Refusal
+from inference.rendering.device import graphics_device
+from inference.streaming.encoder import works
+from inference.streaming.messages import MAX_BYTES
+from inference.streaming.peer import Guest
+from inference.streaming.room import Room
+from inference.streaming.scene import Scene
+from webapp.jobs.work import Work
+from webapp.streams.library import TeamLibrary
+from webapp.streams.models import Session
+
+
+def run(work: Work) -> None:
+    graphics_device()
+    if not works(settings.VIDEO_ENCODER):
+        raise Refusal(f"The video encoder {settings.VIDEO_ENCODER} does not work on this server.")
+    if session := Session.objects.filter(job=work.job).first():
+        asyncio.run(_host(session, work))
+    with work.commit():
+        pass
+
+
+async def _host(session: Session, work: Work) -> None:
+    scene = Scene(**session.scene, series=str(session.series_id) if session.series_id else None)
+    library, door = TeamLibrary(session, work.scratch), f"/{secrets.token_hex(24)}"
+    room = Room(library, scene, str(session.host_id), settings.MAX_PEERS, settings.VIDEO_ENCODER)
+
+    def check(connection: ServerConnection, request: Request) -> Response | None:
+        from_site = secrets.compare_digest(urlsplit(request.path).path.encode(), door.encode())
+        return None if from_site else connection.respond(HTTPStatus.NOT_FOUND, "")
+
+    async def admit(connection: ServerConnection) -> None:
+        assert connection.request
+        await room.admit(
+            Guest(**dict(parse_qsl(urlsplit(connection.request.path).query))), connection
+        )
+
+    options = {"process_request": check, "compression": None, "max_size": 2 * MAX_BYTES}
+    async with serve(admit, "127.0.0.1", 0, **options) as server:  # type: ignore[arg-type]
+        url = f"ws://127.0.0.1:{next(iter(server.sockets)).getsockname()[1]}{door}"
+        await Session.objects.filter(pk=session.pk).aupdate(renderer_url=url)
+        await room.run()

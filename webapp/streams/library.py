@@ -1,0 +1,100 @@
+"""A session's view of its team's studies."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from uuid import UUID
+
+from django.db.models import QuerySet
+
+from inference.liver.report import Report
+from inference.refusal import Refusal
+from inference.streaming import scene
+from inference.streaming.library import Loaded, Record
+from webapp.streams.models import Session
+from webapp.studies.models import Series
+from webapp.studies.versions import labels_of, volume_of
+
+PAGE, LESIONS_LISTED = 5, 3
+
+
+@dataclass(frozen=True)
+class TeamLibrary:
+    session: Session
+    scratch: Path
+
+    def browse(self, page: int) -> tuple[list[scene.Caption], bool]:
+        found = list(self._series().order_by("-created_at")[page * PAGE : (page + 1) * PAGE + 1])
+        return [_caption(series, []) for series in found[:PAGE]], len(found) > PAGE
+
+    def load(self, series: str) -> Loaded:
+        if (row := self._find(series)) is None:
+            raise Refusal("That series has been deleted.")
+        if (version := row.standing_segmentation) is None:
+            return Loaded(_caption(row, ["Not segmented"]), volume_of(row), None, [])
+        report = Report(**version.report)
+        lines = [f"{name.capitalize()}: {report.volume_text(name)}" for name in report.volumes_ml]
+        if lesions := report.lesions:
+            sizes = ", ".join(f"{each.diameter_mm:.0f}" for each in lesions[:LESIONS_LISTED])
+            kind = "Lesion candidates" if report.model else "Lesions"
+            lines.append(f"{kind}: {len(lesions)}, largest {sizes} mm")
+        elif report.lesion_note:
+            lines.append("Lesions are not ruled out")
+        lines.append("Approved" if hasattr(version, "approval") else "Unreviewed")
+        labels = labels_of(version, self.scratch)
+        return Loaded(_caption(row, lines), volume_of(row), labels, report.structures)
+
+    def record(self, series: str) -> Record | None:
+        if (row := self._find(series)) is None:
+            return None
+        version = row.standing_segmentation
+        facts = (
+            row.revision,
+            version and version.pk,
+            hasattr(version, "approval"),
+            _caption(row, []),
+        )
+        marks = [
+            scene.ShownMark(
+                id=str(mark.pk), point_ras_mm=mark.point_ras_mm, author=mark.author.display_name
+            )
+            for mark in row.marks.select_related("author")
+        ]
+        return Record(repr(facts), marks)
+
+    def add_mark(self, series: str, point: scene.Point, user: str) -> None:
+        if row := self._find(series):
+            row.add_mark(point, int(user))
+
+    def remove_mark(self, series: str, mark: str) -> None:
+        if row := self._find(series):
+            row.marks.filter(pk=_uuid(mark)).delete()
+
+    def keep(self, scene: scene.Scene) -> None:
+        Session.objects.filter(pk=self.session.pk).update(
+            series=self._find(scene.series or ""), scene=scene.model_dump(exclude={"series"})
+        )
+
+    def _series(self) -> QuerySet[Series]:
+        return Series.objects.filter(team=self.session.team_id).select_related("study__patient")
+
+    def _find(self, series: str) -> Series | None:
+        return self._series().filter(pk=_uuid(series)).first()
+
+
+def _uuid(text: str) -> UUID | None:
+    try:
+        return UUID(text)
+    except ValueError:
+        return None
+
+
+def _caption(series: Series, more: list[str]) -> scene.Caption:
+    study, patient = series.study, series.study.patient
+    facts = [
+        patient.identifier and f"ID {patient.identifier}",
+        study.date and f"{study.date:%d %b %Y}",
+        series.modality,
+        series.description,
+    ]
+    lines = [" · ".join(filter(None, facts)), *more]
+    return scene.Caption(series=str(series.pk), patient=patient.display_name, lines=lines)

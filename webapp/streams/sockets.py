@@ -1,0 +1,92 @@
+"""A session's WebSocket: checks who is there, and relays between them and the renderer."""
+
+import asyncio
+from contextlib import suppress
+from typing import Any
+from urllib.parse import urlencode
+from uuid import uuid4
+
+from channels.db import database_sync_to_async
+from websockets.asyncio.client import ClientConnection, connect
+from websockets.exceptions import ConnectionClosed, InvalidHandshake
+
+from inference.refusal import Refusal
+from webapp.accounts.models import digest_of
+from webapp.accounts.sockets import GuardedSocket
+from webapp.jobs.models import Job
+from webapp.streams.access import Visitor
+from webapp.streams.models import Session
+
+NO_ACCESS, CANNOT_RENDER, TRY_AGAIN = 4401, 4500, 4000
+RECHECK_S = 1
+
+
+class SessionSocket(GuardedSocket):
+    renderer: ClientConnection | None = None
+
+    async def admit(self) -> None:
+        visitor, session = await self._access()
+        if not (visitor and session):
+            return await self.deny(404 if visitor else 401)
+        await self.accept()
+        for work in self._relay(visitor, session), self._watch_access():
+            self.on_exit.callback(asyncio.create_task(work).cancel)
+        return None
+
+    async def receive(
+        self, text_data: str | None = None, bytes_data: bytes | None = None, **_: Any
+    ) -> None:
+        if self.renderer:
+            with suppress(ConnectionClosed):
+                await self.renderer.send(text_data or bytes_data or "")
+
+    @database_sync_to_async
+    def _access(self) -> tuple[Visitor | None, Session | None]:
+        visitor = Visitor.of_scope(self.scope)
+        return visitor, visitor and visitor.sessions().filter(pk=self.pk).first()
+
+    async def _watch_access(self) -> None:
+        while (await self._access())[1]:
+            await asyncio.sleep(RECHECK_S)
+        await self.close(NO_ACCESS, "Your access to this session has ended.")
+        # The renderer stops the video, even for a client that ignores the closing.
+        if self.renderer:
+            await self.renderer.close()
+
+    async def _relay(self, visitor: Visitor, session: Session) -> None:
+        # Stays the same when a window reconnects, so that it gets its place back.
+        window = (
+            visitor.user.pk,
+            visitor.device and visitor.device.pk,
+            self.scope["query_string"] or uuid4(),
+        )
+        guest = {
+            "id": digest_of(repr(window))[:12],
+            "user": visitor.user.pk,
+            "name": visitor.name,
+            "address": self.scope["server"][0],
+        }
+        try:
+            renderer = await self._reach_renderer(session, urlencode(guest))
+        except Refusal as refusal:
+            await self.send_json({"type": "notice", "text": str(refusal)})
+            return await self.close(CANNOT_RENDER)
+        async with renderer:
+            self.renderer = renderer
+            with suppress(ConnectionClosed):
+                async for data in renderer:
+                    await (self.send(data) if isinstance(data, str) else self.send(None, data))
+        code = renderer.close_code or 0
+        return await self.close(max(code, TRY_AGAIN), renderer.close_reason)
+
+    async def _reach_renderer(self, session: Session, query: str) -> ClientConnection:
+        while True:
+            await database_sync_to_async(session.ensure_rendering)()
+            if session.renderer_url:
+                with suppress(OSError, InvalidHandshake):
+                    url = f"{session.renderer_url}?{query}"
+                    return await connect(url, proxy=None, compression=None, max_size=None)
+            await self.send_json({"type": "pong", "text": ""})
+            await asyncio.sleep(0.2)
+            if failed := await Job.objects.filter(pk=session.job_id, state="failed").afirst():
+                raise Refusal(failed.error)
