@@ -32,7 +32,8 @@ types: frontend/node_modules/.package-lock.json
 	"$(BIN)/viscera" manage spectacular --fail-on-warn --file .venv/openapi.yaml
 	$(NPM) run --silent types
 
-benchmarks: setup
+benchmarks: setup .venv/test-tools
+	deploy/system-packages.sh benchmarks
 	"$(BIN)/pip" install --quiet -r benchmarks/requirements.txt
 	"$(BIN)/python" -m benchmarks
 

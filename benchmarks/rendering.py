@@ -17,6 +17,8 @@ from inference.rendering.caster import RayCaster
 from inference.rendering.device import describe_device, graphics_device
 from inference.rendering.look import Look, Quality
 from inference.rendering.presets import presets_for
+from inference.streaming.hologram import COARSEST_LEVEL, moving_quality
+from inference.streaming.pacing import Ladder, rung
 
 SIDE, HEADSET = 512, (1440, 936)
 VTK_STEPS_MM = (2, 1.6, 1.3, 1.1, 0.9, 0.75, 0.6, 0.5, 0.4, 0.3)
@@ -46,6 +48,7 @@ def run() -> None:
             f"dB ({step_mm} mm steps): {their_s / our_s:.1f} times as fast, and "
             f"{fine_s / our_s:.1f} times as fast as VTK at 0.5 mm"
         )
+    _moving(ours)
     if graphics_device().adapter.info["adapter_type"] == "CPU":
         print("Stereo at 2×1440×936 is for a GPU, and there is none.")
         return
@@ -53,6 +56,22 @@ def run() -> None:
     for name, preset in presets_for(hounsfield=True).items():
         rate = 1 / seconds(partial(ours.render, Look(preset), eyes, HEADSET, Quality()), 50)
         print(f"{name:12} {rate:.0f} stereo frames a second (targets: bone 300, any 120)")
+
+
+def _moving(caster: RayCaster) -> None:
+    """As a live session draws a view that turns, once it has adapted to this machine."""
+    caster.prepare(COARSEST_LEVEL)
+    for name, preset in presets_for(hounsfield=True).items():
+        ladder, times = Ladder(), []
+        for degrees in range(40):
+            views = orbit(caster.centre, 1500, 1, turn_degrees=3 * degrees)
+            step = rung((1024, 1024), ladder.number)
+            quality = moving_quality(caster, views[0], 1024 / step.coarseness)
+            render = partial(caster.render, Look(preset), views, step.size, quality)
+            times.append(seconds(render, repeats=1, warm_up=False))
+            ladder.record(times[-1])
+        rate = 1 / np.mean(times[10:])
+        print(f"{name:12} moving: {rate:.0f} frames a second at {step.size} (target: 20 at 256)")
 
 
 def _psnr(reference: np.ndarray, picture: np.ndarray) -> float:

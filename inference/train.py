@@ -40,8 +40,8 @@ def train(
             name=out.stem,
             task=task_name,
             architecture=task.architecture,
-            data=_inherit(start and start.card.data, settings.credit),
-            licence=_inherit(start and start.card.licence, settings.licence),
+            data=_inherit(start.card.data if start else None, settings.credit),
+            licence=_inherit(start.card.licence if start else None, settings.licence),
             runs=[*(start.card.runs if start else []), run],
             trained_on=sorted({*(start.card.trained_on if start else []), *task.trained_on}),
         )

@@ -33,7 +33,11 @@ def _generated_key(path: Path) -> str:
 
 SECRET_KEY = env.str("VISCERA_SECRET_KEY", "") or _generated_key(DATA / "secret.key")
 DEBUG = False
-SITE_URL = env.str("VISCERA_URL", "http://127.0.0.1:8000").rstrip("/")
+LAST_URL = DATA / "url"
+"""Where the site last ran, for the links that other commands print and send."""
+
+_default_url = LAST_URL.read_text() if LAST_URL.exists() else "http://127.0.0.1:8000"
+SITE_URL = env.str("VISCERA_URL", _default_url).rstrip("/")
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", urlsplit(SITE_URL).hostname]
 ALLOWED_HOSTS += env.list("VISCERA_HOSTS", default=[])
 CSRF_TRUSTED_ORIGINS = [SITE_URL]

@@ -1,5 +1,6 @@
 from django.contrib import admin
 from django.urls import include, path, re_path
+from django.views.generic import RedirectView
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 from rest_framework.routers import SimpleRouter
 
@@ -48,6 +49,8 @@ urlpatterns = [
     path("viscera.crt", streams.authority_certificate),
     path("api/", include(api)),
     path("dicomweb/", include("webapp.exchange.dicomweb.urls")),
+    # One way to sign in, so that its limit on guesses covers everyone.
+    path("admin/login/", RedirectView.as_view(url="/")),
     path("admin/", admin.site.urls),
     re_path(r"^(?!(?:api|admin|dicomweb|static|media|ws)(?:/|$))", pages.front_end),
 ]

@@ -38,14 +38,14 @@ class Match(BaseModel, frozen=True):
 def overlap(truth: Mask, found: Mask, spacing_mm: Vector) -> Overlap:
     surface_dice, hausdorff_mm = (0.0 if truth.any() else None), None
     if truth.any() and found.any():
-        _, (out, back), _ = get_edge_surface_distance(
+        _, distances, _ = get_edge_surface_distance(
             torch.from_numpy(np.pad(found, 1)),
             torch.from_numpy(np.pad(truth, 1)),
             spacing=spacing_mm.tolist(),
             symmetric=True,
         )
-        surface_dice = float((torch.cat([out, back]) <= SURFACE_TOLERANCE_MM).float().mean())
-        hausdorff_mm = float(max(np.percentile(out, 95), np.percentile(back, 95)))
+        surface_dice = float((torch.cat(distances) <= SURFACE_TOLERANCE_MM).float().mean())
+        hausdorff_mm = float(max(np.percentile(each, 95) for each in distances))
     voxel_ml = spacing_mm.prod() / 1000
     return Overlap(
         true_ml=truth.sum() * voxel_ml,

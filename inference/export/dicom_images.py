@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from pydicom import Dataset, FileMetaDataset, uid
@@ -18,7 +19,7 @@ EMPTY_BUT_REQUIRED = (
     *("StudyTime", "AccessionNumber", "ReferringPhysicianName", "SeriesNumber", "Manufacturer"),
     "PositionReferenceIndicator",
 )
-BY_MODALITY = {
+BY_MODALITY: dict[str, dict[str, Any]] = {
     "CT": {"SOPClassUID": uid.CTImageStorage, "KVP": None, "AcquisitionNumber": None},
     "MR": {
         **{"SOPClassUID": uid.MRImageStorage, "ScanningSequence": "RM", "SequenceVariant": "NONE"},

@@ -38,9 +38,11 @@ def build_seg(
 
 def _segment(number: int, name: str, report: Report) -> hd.seg.SegmentDescription:
     model, kinds = report.model, hd.seg.SegmentAlgorithmTypeValues
-    algorithm = model and hd.AlgorithmIdentificationSequence(
-        f"{MANUFACTURER} {model.name}"[:64], codes.DCM.ArtificialIntelligence, model.sha256[:16]
-    )
+    algorithm = None
+    if model:
+        algorithm = hd.AlgorithmIdentificationSequence(
+            f"{MANUFACTURER} {model.name}"[:64], codes.DCM.ArtificialIntelligence, model.sha256[:16]
+        )
     return hd.seg.SegmentDescription(
         number,
         f"{name} (not assessed)" if name in report.not_assessed else name[:64],

@@ -26,7 +26,7 @@ class Piece:
 
     @property
     def indices(self) -> NDArray[np.intp]:
-        return np.argwhere(self.mask) + [side.start for side in self.box]
+        return np.asarray(np.argwhere(self.mask) + [side.start for side in self.box])
 
     def diameter_mm(self, spacing_mm: Vector) -> float:
         """The longest axial chord.

@@ -38,7 +38,7 @@ def measure(
     cuts = _cut_edges(scan, labels) + _cut_by_field_of_view(scan, labels.cropped(box), box)
     scan, labels = scan.cropped(box), labels.cropped(box)
 
-    counts = [np.count_nonzero(labels.voxels == n) for n in range(1, len(structures) + 1)]
+    counts = [int(np.count_nonzero(labels.voxels == n)) for n in range(1, len(structures) + 1)]
     missing = dict(not_assessed or {})
     if liver := is_liver(structures):
         counts[0] = sum(counts)

@@ -64,6 +64,8 @@ class Report(BaseModel, frozen=True):
     def volume_text(self, structure: str) -> str:
         if (volume_ml := self.volumes_ml[structure]) is None:
             return "not assessed"
+        if self.model and structure == "lesion" and not volume_ml:
+            return "no candidates"
         number = f"{volume_ml:,.0f}" if volume_ml >= 100 else f"{volume_ml:.1f}"
         return f"at least {number} mL" if self.at_least else f"{number} mL"
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import wgpu
@@ -145,7 +146,8 @@ class RayCaster:
             for c in range(CHANNELS)
         ]
         padded = [*views, *views][:2]
-        values = [
+        # In the order of the shader's `Frame`.
+        values: list[Any] = [
             np.linalg.inv(level.block.voxel_to_world).T,
             _world_to_texture(self.masks or level.block).T,
             [[(*v.eye, 1), (*v.corner, 0), (*v.across, 0), (*v.down, 0)] for v in padded],
@@ -157,7 +159,7 @@ class RayCaster:
             (*size, len(views), picking),
             (preset.low, preset.high, look.show_scan, look.brightness),
             (max(quality.step_voxels * voxel_mm, SHORTEST_STEP_MM), quality.shade_every),
-            (0.6 * (self.masks or level.block).spacing_mm.max(), 0.8 * voxel_mm),
+            (0.8 * (self.masks or level.block).spacing_mm.max(), 0.8 * voxel_mm),
         ]
         uniforms = np.concatenate([np.ravel(value) for value in values]).astype(np.float32)
         self.device.queue.write_buffer(self.uniforms, 0, uniforms)
@@ -213,7 +215,7 @@ def _world_to_texture(block: Block) -> NDArray[np.float64]:
     sizes = np.array(block.values.shape[2::-1])
     voxel_to_texture = np.diag([*1 / sizes, 1])
     voxel_to_texture[:3, 3] = 0.5 / sizes
-    return voxel_to_texture @ np.linalg.inv(block.voxel_to_world)
+    return np.asarray(voxel_to_texture @ np.linalg.inv(block.voxel_to_world))
 
 
 @cache

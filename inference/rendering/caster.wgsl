@@ -139,24 +139,23 @@ fn lit(colour: vec4f, gradient: vec3f, weak: f32, direction: vec3f) -> vec3f {
     return colour.rgb * diffuse + colour.a * 0.2 * surface * sheen * sheen * sheen * sheen;
 }
 
-// Differences towards the corners of a tetrahedron: central, in four samples instead of six.
-const CORNERS = array(vec3f(1, 1, 1), vec3f(1, -1, -1), vec3f(-1, 1, -1), vec3f(-1, -1, 1));
-
 fn scan_gradient(ray: Ray, t: f32) -> vec3f {
+    let voxel = ray.origin + t * ray.heading;
     var gradient = vec3f();
-    for (var index = 0; index < 4; index++) {
-        let offset = frame.world_to_voxel * vec4f(CORNERS[index] * frame.scan_reach, 0.0);
-        gradient += CORNERS[index] * value_at(ray, ray.origin + t * ray.heading + offset.xyz);
+    for (var axis = 0; axis < 3; axis++) {
+        let offset = frame.world_to_voxel[axis].xyz * frame.scan_reach;
+        gradient[axis] = value_at(ray, voxel + offset) - value_at(ray, voxel - offset);
     }
-    return gradient / (4.0 * frame.scan_reach);
+    return gradient / (2.0 * frame.scan_reach);
 }
 
 fn mask_gradient(ray: Ray, t: f32, channels: vec4f) -> vec3f {
+    let place = ray.mask_origin + t * ray.mask_heading;
     var gradient = vec3f();
-    for (var index = 0; index < 4; index++) {
-        let offset = frame.world_to_mask * vec4f(CORNERS[index] * frame.mask_reach, 0.0);
-        let place = ray.mask_origin + t * ray.mask_heading + offset.xyz;
-        gradient += CORNERS[index] * dot(channels, textureSampleLevel(masks, linear, place, 0.0));
+    for (var axis = 0; axis < 3; axis++) {
+        let offset = frame.world_to_mask[axis].xyz * frame.mask_reach;
+        let ahead = textureSampleLevel(masks, linear, place + offset, 0.0);
+        gradient[axis] = dot(channels, ahead - textureSampleLevel(masks, linear, place - offset, 0.0));
     }
     return gradient;
 }

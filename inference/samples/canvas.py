@@ -21,7 +21,7 @@ def union(*shapes: Field, blend_mm: float = 0) -> Field:
 
     def smooth_minimum(a: Field, b: Field) -> Field:
         near = np.maximum(blend_mm - np.abs(a - b), 0)
-        return (np.minimum(a, b) - near * near / (4 * blend_mm)).astype(np.float32, copy=False)
+        return np.asarray(np.minimum(a, b) - near * near / (4 * blend_mm), np.float32)
 
     return reduce(smooth_minimum if blend_mm else np.minimum, shapes)
 
@@ -50,8 +50,8 @@ class Canvas:
 
     def noise(self, grain_mm: float) -> Field:
         """Smooth, with a spread of about one."""
-        counts = np.ceil(self.hu.shape * self.spacing_mm / grain_mm).astype(int) + 1
-        field = self.random.standard_normal(counts, np.float32)
+        counts = np.ceil(self.spacing_mm * self.hu.shape / grain_mm).astype(int) + 1
+        field: Field = self.random.standard_normal(counts, np.float32)
         for axis, size in enumerate(self.hu.shape):
             spline = CubicSpline(np.linspace(0, size, counts[axis]), np.eye(counts[axis]))
             weights = spline(np.arange(size)).astype(np.float32)
@@ -59,7 +59,7 @@ class Canvas:
         return field
 
     def ellipsoid(self, centre: ArrayLike, radii: ArrayLike) -> Field:
-        centre, radii = np.asarray(centre, np.float32), np.broadcast_to(np.float32(radii), 3)
+        centre, radii = np.asarray(centre, np.float32), np.full(3, radii, np.float32)
         shape = np.full_like(self.hu, FAR_MM)
         box = self._box(centre - radii, centre + radii, FAR_MM * radii.max() / radii.min())
         offsets = zip(self._coordinates(box), centre, radii, strict=True)
@@ -87,14 +87,14 @@ class Canvas:
         """With a scanner's blur and grain."""
         grainy = self.hu + 2 * noise_hu * self.random.standard_normal(self.hu.shape, np.float32)
         blurred = ndimage.gaussian_filter(grainy, (0.6, 0.6, 0), truncate=2)
-        return np.rint(blurred).clip(-1024).astype(np.int16)
+        return np.asarray(np.rint(blurred).clip(-1024), np.int16)
 
     def _add_segment(self, shape: Field, start: Field, end: Field, reach_mm: float) -> None:
         ends, direction = np.stack([start, end]), (end - start)[:3]
         box = self._box(ends.min(axis=0)[:3], ends.max(axis=0)[:3], ends[:, 3].max() + reach_mm)
         offsets = [at - first for at, first in zip(self._coordinates(box), start, strict=False)]
         along = sum(o * d for o, d in zip(offsets, direction, strict=True))
-        along = np.clip(along / max(direction @ direction, 1e-6), 0, 1)
+        along = np.clip(np.divide(along, max(float(direction @ direction), 1e-6)), 0, 1)
         across = np.sqrt(sum((o - along * d) ** 2 for o, d in zip(offsets, direction, strict=True)))
         np.minimum(shape[box], across - start[3] - along * (end[3] - start[3]), out=shape[box])
 

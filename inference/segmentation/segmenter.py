@@ -34,7 +34,7 @@ LOCATOR_VOTE = 0.25
 SURE = 4.0
 """A logit that is as good as certain."""
 
-SMALLEST_PIECE_VOXELS = 8
+SMALLEST_PIECE_VOXELS = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +93,7 @@ class Segmenter:
         scan, margin_mm = scan.canonical(), self.plan.margin_mm
         box, region = [], []
         for own, coarse, side in zip(axes_of(scan), location.axes, found, strict=True):
-            reach_mm = coarse[side].positions_mm
+            reach_mm = coarse[side].positions_mm.tolist()
             box.append(own.covering(reach_mm[0] - margin_mm, reach_mm[-1] + margin_mm))
             region.append(own[box[-1]])
         fine = respaced(region, self.plan.fine_mm)

@@ -2,15 +2,15 @@
 
 from fractions import Fraction
 from functools import cache
+from typing import NamedTuple
 
 import av
 import numpy as np
 from av.video.frame import PictureType
-from av.video.reformatter import VideoReformatter
+from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 from numpy.typing import NDArray
 
 STAMP_ROWS, STAMP_BITS = 16, 24
-TIME_BASE = Fraction(1, 90_000)
 OPTIONS = {
     "libx264": {"preset": "ultrafast", "tune": "zerolatency", "crf": "19", "forced-idr": "1"},
     "h264_nvenc": {
@@ -37,13 +37,18 @@ def stamped(picture: NDArray[np.uint8], pose_id: int) -> NDArray[np.uint8]:
     return np.concatenate([picture, strip])
 
 
+class Encoded(NamedTuple):
+    data: bytes
+    is_key: bool
+
+
 class Encoder:
     def __init__(self, codec: str = "libx264") -> None:
         self.codec, self.reformatter = codec, VideoReformatter()
         self.context: av.VideoCodecContext | None = None
         self.bit_rate = self.count = 0
 
-    def encode(self, picture: NDArray[np.uint8], bit_rate: int, key: bool) -> av.Packet:
+    def encode(self, picture: NDArray[np.uint8], bit_rate: int, key: bool) -> Encoded:
         """Starts afresh, with a key frame, when the size or the rate has changed."""
         height, width, _ = picture.shape
         resized = not self.context or (self.context.width, self.context.height) != (width, height)
@@ -51,12 +56,15 @@ class Encoder:
             self.context, self.bit_rate = self._open(width, height, bit_rate), bit_rate
         frame = av.VideoFrame.from_numpy_buffer(picture, "rgba")
         frame = self.reformatter.reformat(
-            frame, format="yuv420p", dst_colorspace="ITU709", dst_color_range="MPEG"
+            frame,
+            format="yuv420p",
+            dst_colorspace=Colorspace.ITU709,
+            dst_color_range=ColorRange.MPEG,
         )
         frame.pts = self.count = self.count + 1
         frame.pict_type = PictureType.I if key else PictureType.NONE
         (packet,) = self.context.encode(frame)
-        return packet
+        return Encoded(bytes(packet), packet.is_keyframe)
 
     def _open(self, width: int, height: int, bit_rate: int) -> av.VideoCodecContext:
         context = av.CodecContext.create(self.codec, "w")

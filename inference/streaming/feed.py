@@ -6,14 +6,13 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 
-import av
 import numpy as np
 from numpy.typing import NDArray
 
 from inference.rendering.camera import View
 from inference.rendering.look import Look, Quality
-from inference.streaming.encoder import Encoder, stamped
-from inference.streaming.hologram import Hologram, in_turn
+from inference.streaming.encoder import Encoded, Encoder, stamped
+from inference.streaming.hologram import Hologram, in_turn, moving_quality
 from inference.streaming.messages import Pose
 from inference.streaming.pacing import FRAME_S, BitRate, Ladder, rung
 
@@ -26,7 +25,7 @@ Shown = tuple[Hologram, Look]
 
 
 class Feed:
-    def __init__(self, send: Callable[[av.Packet], Awaitable[None]], codec: str) -> None:
+    def __init__(self, send: Callable[[Encoded], Awaitable[None]], codec: str) -> None:
         self.send, self.encoder = send, Encoder(codec)
         self.ladder, self.bit_rate = Ladder(), BitRate()
         self.pose: Pose | None = None
@@ -73,7 +72,7 @@ class Feed:
     async def _render(self, pose: Pose, hologram: Hologram, look: Look) -> None:
         views = [View.from_pose(eye.matrix, eye.tangents) for eye in pose.eyes]
         quick, full = rung(pose.size, self.ladder.number), rung(pose.size, 0)
-        quality = hologram.quality(views[0], pose.size[1] / quick.coarseness)
+        quality = moving_quality(hologram.caster, views[0], pose.size[1] / quick.coarseness)
         started = time.monotonic()
         picture = await in_turn(partial(hologram.caster.render, look, views, quick.size, quality))
         frame_s = time.monotonic() - started

@@ -67,16 +67,17 @@ class Hologram:
             tuple(planes),
         )
 
-    def quality(self, view: View, rows: float) -> Quality:
-        """For a picture so many rows high: voxels smaller than its pixels would be wasted."""
-        distance_mm = np.linalg.norm(view.eye - self.caster.centre)
-        ahead = view.corner + (view.across + view.down) / 2
-        pixel_mm = distance_mm * np.linalg.norm(view.down) / np.linalg.norm(ahead) / rows
-        level = round(math.log2(max(pixel_mm / self.caster.finest_mm, 1)))
-        return Quality(level=min(level, COARSEST_LEVEL), shade_every=0.3)
-
     async def pick(self, scene: Scene, ray: Ray) -> Point | None:
         point = await in_turn(
             lambda: self.caster.pick(self.look(scene), View.along(ray.origin, ray.direction))
         )
         return None if point is None else tuple(point.round(2).tolist())
+
+
+def moving_quality(caster: RayCaster, view: View, rows: float) -> Quality:
+    """For a picture so many rows high: voxels smaller than its pixels would be wasted."""
+    distance_mm = np.linalg.norm(view.eye - caster.centre)
+    ahead = view.corner + (view.across + view.down) / 2
+    pixel_mm = distance_mm * np.linalg.norm(view.down) / np.linalg.norm(ahead) / rows
+    level = round(math.log2(max(pixel_mm / caster.finest_mm, 1)))
+    return Quality(level=min(level, COARSEST_LEVEL), shade_every=0.3)

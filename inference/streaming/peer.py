@@ -7,12 +7,12 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
-import av
 from pydantic import ValidationError
 from websockets.asyncio.server import ServerConnection
 from websockets.exceptions import ConnectionClosed
 
 from inference.streaming import messages
+from inference.streaming.encoder import Encoded
 from inference.streaming.feed import Feed
 from inference.streaming.pacing import Allowance
 from inference.streaming.webrtc import Connection
@@ -147,7 +147,7 @@ class Peer:
             while self.outbox:
                 await self.socket.send(self.outbox.pop(next(iter(self.outbox))).model_dump_json())
 
-    async def _send_video(self, packet: av.Packet) -> None:
+    async def _send_video(self, packet: Encoded) -> None:
         if self.route == "use-webrtc" and self.webrtc and self.webrtc.connected:
             try:
                 await asyncio.wait_for(self.webrtc.send(packet), SEND_PATIENCE_S)
@@ -155,7 +155,7 @@ class Peer:
                 self.feed.want_key_frame()
         elif self.route == "use-socket":
             self.unacknowledged += 1
-            await self.socket.send(bytes([packet.is_keyframe]) + bytes(packet))
+            await self.socket.send(bytes([packet.is_key]) + packet.data)
             # TCP loses nothing, so waiting is its only sign of too little bandwidth.
             started = time.monotonic()
             while self.unacknowledged >= FRAMES_IN_FLIGHT and self.route == "use-socket":

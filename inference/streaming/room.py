@@ -145,6 +145,7 @@ class Room:
                 loaded = await asyncio.to_thread(self.library.load, series)
                 self.hologram = await in_turn(lambda: Hologram.of(loaded))
             except Refusal as refusal:
+                self.scene = Scene(placement=self.scene.placement)
                 for peer in self.peers.values():
                     peer.tell(messages.Text(type="notice", text=str(refusal)))
 

@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import Callable
 from contextvars import ContextVar
+from fractions import Fraction
 from typing import Any
 
 import aioice.ice
@@ -18,8 +19,9 @@ from aiortc import (
     RTCSessionDescription,
 )
 
-from inference.streaming.encoder import TIME_BASE
+from inference.streaming.encoder import Encoded
 
+TIME_BASE = Fraction(1, 90_000)
 _address: ContextVar[str] = ContextVar("address")
 # aioice would listen on every interface but loopback. This listens only where the site was reached.
 aioice.ice.get_host_addresses = lambda use_ipv4, use_ipv6: [_address.get()]
@@ -30,9 +32,9 @@ class PacketTrack(MediaStreamTrack):
 
     def __init__(self) -> None:
         super().__init__()
-        self.packets: asyncio.Queue[av.Packet] = asyncio.Queue(1)
+        self.packets: asyncio.Queue[Any] = asyncio.Queue(1)
 
-    async def recv(self) -> av.Packet:
+    async def recv(self) -> Any:
         return await self.packets.get()
 
 
@@ -69,7 +71,8 @@ class Connection:
     def connected(self) -> bool:
         return self.peer.connectionState == "connected"
 
-    async def send(self, packet: av.Packet) -> None:
+    async def send(self, frame: Encoded) -> None:
+        packet = av.Packet(frame.data)
         packet.time_base, packet.pts = (
             TIME_BASE,
             int((time.monotonic() - self.opened_at) / TIME_BASE),

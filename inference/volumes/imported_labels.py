@@ -26,7 +26,7 @@ SEGMENT_WORDS = {
 
 def import_labels(source: Source, scan: Volume) -> tuple[LabelMap, list[str], list[str]]:
     """The labels, the structures that they name, and notes on what was left out."""
-    labels, notes = LabelMap.empty_like(scan), []
+    labels, notes = LabelMap.empty_like(scan), list[str]()
     if (instance := read_instance(source)) and instance.modality == "SEG":
         highest, notes = _paint_seg(instance, labels)
     elif is_nifti(source.path, source.name):
@@ -77,7 +77,7 @@ def _paint_seg(instance: Instance, labels: LabelMap) -> tuple[int, list[str]]:
 def _paint_plane(plane: NDArray[np.uint8], to_voxel: Affine, labels: LabelMap, name: str) -> int:
     """Paint a frame into the slice that it lies on, and return that slice's number."""
     axis = int(np.abs(to_voxel[:3, :2]).sum(axis=1).argmin())
-    height = round(to_voxel[axis, 3])
+    height = round(float(to_voxel[axis, 3]))
     off_slice = abs(to_voxel[axis, 3] - height) + np.abs(to_voxel[axis, :2]) @ plane.shape
     if off_slice > 0.25 or not 0 <= height < labels.shape[axis]:
         raise Refusal(f"{name} does not lie on this series' slices. Is it another series'?")

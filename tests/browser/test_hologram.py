@@ -88,7 +88,7 @@ def trigger(page, value, hand="right"):
 def on_panel(x, y):
     """The place in the room of one of the panel's pixels."""
     flat = (x - 400) / 2000, (580 - y) / 2000, 0
-    return ANCHOR + (0.48, 0, 0.15) + Rotation.from_euler("y", -0.45).apply(flat)
+    return ANCHOR + np.array([0.48, 0, 0.15]) + Rotation.from_euler("y", -0.45).apply(flat)
 
 
 SHARE_TAB, MARK_BUTTON, LOCK_BUTTON = on_panel(495, 421), on_panel(200, 509), on_panel(200, 1100)
@@ -177,6 +177,51 @@ def test_a_hand_carries_the_hologram_unless_it_is_locked_and_gaze_alone_suffices
     headset.get_by_role("tab", name="Share", include_hidden=True).wait_for(state="attached")
     aim(headset, "device", HEAD, on_panel(305, 773))
     expect(headset.locator("button", has_text="Axial")).to_have_attribute("aria-pressed", "true")
+
+
+def test_two_hands_scale_the_hologram_and_two_spots_place_it_in_the_room(new_page, clinician):
+    session, headset = bead_session(clinician), headset_page(new_page, "immersive-ar", clinician)
+    headset.goto(f"/sessions/{session}")
+    enter_headset(headset, "immersive-ar")
+    expect_in_both_eyes(headset, bone, in_room(BEAD_RAS))
+    for apart_m, pressed in (0.06, 1), (0.09, 0):
+        for hand, side in ("left", -1), ("right", 1):
+            place = ANCHOR + np.array([side * apart_m, 0, 0])
+            aim(headset, f"device.controllers.{hand}", place, place + np.array([0, 1, 0]))
+        for hand in "left", "right":
+            trigger(headset, pressed, hand)
+    offset = 1.5 * (in_room(BEAD_RAS) - ANCHOR)
+    expect_in_both_eyes(headset, bone, ANCHOR + offset)
+
+    select(headset, on_panel(305, 421))
+    select(headset, on_panel(600, 861))
+    # The hologram is to stand at the first spot, and face the second: away from this viewer.
+    for spot in np.array([[-0.1, 1, -1.4], [-0.1, 1, -2.4]]):
+        aim(headset, "device.controllers.right", spot, spot + np.array([0, -1, 0.01]))
+        trigger(headset, 1)
+        trigger(headset, 0)
+    expect_in_both_eyes(headset, bone, np.array([-0.1, 1.3, -1.4]) + offset * (-1, 1, -1))
+
+
+def test_a_spoken_label_runs_its_action_and_speech_stays_on_the_device(new_page, clinician):
+    session, page = bead_session(clinician), new_page(clinician)
+    page.add_init_script(
+        """window.SpeechRecognition = class extends EventTarget {
+            static available = async () => "available";
+            start() { window.ear = this; }
+            abort() {}
+            hear(transcript) {
+                const results = [[{ transcript }]];
+                this.dispatchEvent(Object.assign(new Event("result"), { results }));
+            }
+        }"""
+    )
+    page.goto(f"/sessions/{session}")
+    expect(page.get_by_role("button", name="Bone")).to_be_visible()
+    page.get_by_role("button", name="Voice").click()
+    page.wait_for_function("window.ear?.processLocally")
+    page.evaluate("ear.hear(' Soft tissue.'), ear.hear('close the skin')")
+    expect(page.get_by_role("button", name="Soft tissue")).to_have_attribute("aria-pressed", "true")
 
 
 def test_the_hologram_stays_put_and_is_marked_when_the_stream_stalls_then_rejoins(

@@ -47,7 +47,7 @@ def free_port():
         return listener.getsockname()[1]
 
 
-def eventually(check, patience_s=90):
+def eventually(check, patience_s=45):
     """The first true value of `check`. The patience only keeps a broken run from hanging."""
     deadline = time.monotonic() + patience_s
     while not (value := check()):
@@ -166,10 +166,21 @@ class Client(httpx.Client):
         assert job["state"] == "succeeded", job["error"]
         return self.get(job["file_url"]).raise_for_status().content
 
+    def cookie(self):
+        """For a browser, of a session that has signed in."""
+        browser = browser_like(self.site)
+        browser.post("/api/sign-in/", json={"username": self.username, "password": PASSWORD})
+        return {"name": "sessionid", "value": browser.cookies["sessionid"], "url": self.site.url}
+
     def socket(self, path, **options):
         url = f"ws://127.0.0.1:{self.site.port}{path}"
         return connect(
-            url, additional_headers=self.authorization, proxy=None, max_size=None, **options
+            url,
+            additional_headers=self.authorization,
+            proxy=None,
+            max_size=None,
+            legacy=True,
+            **options,
         )
 
 

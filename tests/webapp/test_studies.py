@@ -78,6 +78,13 @@ def test_a_study_sent_twice_is_stored_once_and_late_slices_complete_it(clinician
     assert len(clinician.read("/dicomweb/instances")) == 31
 
 
+def test_other_pixels_under_the_same_uids_are_not_taken_for_a_copy(clinician):
+    clinician.upload(zipped(images := ball_series()))
+    for image in images:
+        image.PixelData = (image.pixel_array + np.int16(1)).tobytes()
+    assert "different images at the same positions" in clinician.upload(zipped(images))["error"]
+
+
 def test_late_slices_outdate_a_segmentation_and_bring_a_new_one(clinician, small_abdomen):
     images = series_of(small_abdomen[0])
     clinician.upload(zipped(images[:45]))

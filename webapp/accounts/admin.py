@@ -23,7 +23,7 @@ class UsersWithRoles(UserAdmin[User]):
     list_filter = ["is_active"]
     fieldsets = [
         (None, {"fields": ["username", "password", "first_name", "last_name", "email"]}),
-        ("Access", {"fields": ["is_active", "is_staff", "is_superuser"]}),
+        ("Access", {"fields": ["is_active", "is_superuser"]}),
     ]
 
 

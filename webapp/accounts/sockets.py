@@ -48,10 +48,10 @@ class GuardedSocket(AsyncJsonWebsocketConsumer):
         self.on_exit.push_async_callback(self.channel_layer.group_discard, group, self.channel_name)
 
     async def deny(self, status: int) -> None:
-        await self.base_send(
-            {"type": "websocket.http.response.start", "status": status, "headers": []}
-        )
-        await self.base_send({"type": "websocket.http.response.body", "body": b""})
+        start: Any = {"type": "websocket.http.response.start", "status": status, "headers": []}
+        end: Any = {"type": "websocket.http.response.body", "body": b""}
+        await self.base_send(start)
+        await self.base_send(end)
 
     @classmethod
     async def encode_json(cls, content: Any) -> str:

@@ -46,8 +46,10 @@ def serve(
     try:
         listener = socket.create_server((host, port))
     except OSError as error:
-        cause = os.strerror(error.errno) if (error.errno or 0) > 0 else error.strerror
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
         raise Refusal(f"Cannot listen on {host}:{port}: {cause}. Try another --port.") from error
+    # asyncio does this only for sockets of its own making. Connections inherit it.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     from webapp.lan import ensure_certificates, own_names
 
     addresses, names = own_names(host)
@@ -74,6 +76,7 @@ def serve(
     server = Server(_queues(queues), lambda: print(*lines, sep="\n", flush=True), site_file)
     try:
         with FileLock(settings.DATA / "serve.lock", timeout=2):
+            settings.LAST_URL.write_text(url)
             server.run([listener])
     except Timeout as error:
         raise Refusal(f"Another Viscera is already serving {settings.DATA}.") from error

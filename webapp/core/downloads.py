@@ -17,7 +17,7 @@ def chunks_of(name: str) -> Iterator[bytes]:
 
 def streamed(chunks: Iterator[bytes], content_type: str) -> StreamingHttpResponse:
     async def pull() -> AsyncIterator[bytes]:
-        while (chunk := await sync_to_async(next)(chunks, None)) is not None:
+        while (chunk := await sync_to_async(lambda: next(chunks, None))()) is not None:
             yield chunk
 
     return StreamingHttpResponse(pull(), content_type=content_type)

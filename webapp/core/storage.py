@@ -16,7 +16,7 @@ class DurableStorage(FileSystemStorage):
     """A saved file survives a power cut, as the row that names it does."""
 
     def _save(self, name: str, content: Any) -> str:
-        name = super()._save(name, content)  # type: ignore[misc]
+        name = str(super()._save(name, content))  # type: ignore[misc]
         path = Path(self.path(name))
         for each in (path, path.parent) if os.name == "posix" else ():
             descriptor = os.open(each, os.O_RDONLY)

@@ -55,9 +55,9 @@ class RouteSerializer(serializers.ModelSerializer[R]):
 
     def _check_folder(self, path: Path) -> None:
         """Overlapping folders would feed results back in, or give one team another's scans."""
-        others = [*Inlet.objects.filter(kind="folder")]
+        others: list[Route] = [*Inlet.objects.filter(kind="folder")]
         if self.Meta.model is Inlet:
-            others += Destination.objects.filter(kind="folder")  # type: ignore[arg-type]
+            others += Destination.objects.filter(kind="folder")
         used = [settings.DATA, *(Path(other.path) for other in others if other != self.instance)]
         if not path.is_absolute():
             raise serializers.ValidationError({"path": "Give the whole path on the server."})

@@ -24,7 +24,7 @@ class Route(TeamRow):
     path = models.CharField(max_length=1000, blank=True)
     ae_title = models.CharField(max_length=16, blank=True, validators=AE_TITLE)
 
-    objects = RouteQuerySet.as_manager()  # type: ignore[assignment]
+    objects = RouteQuerySet.as_manager()  # type: ignore[misc]
 
     class Meta:
         abstract = True

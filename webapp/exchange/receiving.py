@@ -88,7 +88,7 @@ def _store(event: Event) -> int:
     try:
         if (inlet := _sender(event)) is None:
             return NOT_AUTHORISED
-        name = f"{event.request.AffectedSOPInstanceUID}.dcm"
+        name = f"{event.file_meta.MediaStorageSOPInstanceUID}.dcm"
         upload = Upload.of(ContentFile(event.encoded_dataset()), name, inlet.team)
         add_to_batch(upload, inlet.name, str(event.dataset.get("StudyInstanceUID")), inlet.quiet_s)
         Inlet.objects.filter(pk=inlet.pk).update(last_received_at=timezone.now())

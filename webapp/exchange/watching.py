@@ -4,6 +4,7 @@ import os
 import time
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -38,7 +39,8 @@ class Sighting:
 class Watcher:
     seen: dict[str, Sighting] = field(default_factory=dict)
 
-    def check(self, inlet: Inlet, now: float) -> None:
+    def check(self, inlet: Inlet, now: float) -> str:
+        """Import what has come to rest. Returns a problem, which holds up no other study."""
         root = Path(inlet.path)
         taken = {row.path_digest: row for row in inlet.taken.all()}
         seen, units, pending = {}, defaultdict(list), set()
@@ -54,10 +56,17 @@ class Watcher:
             if not unchanged:
                 pending.add(seen[name].unit)
         self.seen = seen
+        problem = ""
         for unit in pending:
-            # The whole unit again, in case an earlier try failed on a half-copied file.
-            if now - max(seen[name].since for name in units[unit]) >= inlet.quiet_s:
-                self._take(inlet, units[unit])
+            try:
+                # The whole unit again, in case an earlier try failed on a half-copied file.
+                if now - max(seen[name].since for name in units[unit]) >= inlet.quiet_s:
+                    self._take(inlet, units[unit])
+            except OSError as error:
+                problem = f"A file could not be taken in: {error.strerror}."
+            except Refusal as refusal:
+                problem = str(refusal)
+        return problem
 
     def _take(self, inlet: Inlet, names: list[str]) -> None:
         root, uploads = Path(inlet.path), []
@@ -95,13 +104,10 @@ _watchers: dict[object, Watcher] = defaultdict(Watcher)
 
 def check_folders() -> None:
     for inlet in Inlet.objects.filter(kind=Inlet.Kind.FOLDER, enabled=True):
-        problem = ""
         try:
-            _watchers[inlet.pk].check(inlet, time.monotonic())
+            problem = _watchers[inlet.pk].check(inlet, time.monotonic())
         except OSError as error:
-            problem = f"The folder or a file in it cannot be read: {error.strerror}."
-        except Refusal as refusal:
-            problem = str(refusal)
+            problem = f"The folder cannot be read: {error.strerror}."
         if problem != inlet.problem:
             Inlet.objects.filter(pk=inlet.pk).update(problem=problem)
 
@@ -113,7 +119,9 @@ def _listing(folder: Path, prefix: str = "") -> Iterator[tuple[str, str]]:
             if entry.name.startswith(".") or entry.name.lower().endswith(UNFINISHED):
                 continue
             if entry.is_dir(follow_symlinks=False):
-                yield from _listing(Path(entry), f"{prefix}{entry.name}/")
+                # Shares have folders, such as a recycle bin, that nobody may open.
+                with suppress(PermissionError, FileNotFoundError):
+                    yield from _listing(Path(entry), f"{prefix}{entry.name}/")
             elif entry.is_file(follow_symlinks=False):
                 yield f"{prefix}{entry.name}", _signature(entry.stat())
 
@@ -126,7 +134,7 @@ def _unit(root: Path, name: str) -> str:
     top = name.partition("/")[0]
     try:
         file = read_instance(Source(name, root / name))
-    except Refusal:
+    except (Refusal, OSError):
         return top
     if file is None:
         return top if "/" in name else top.partition(".")[0]  # Keeps scan.mhd with scan.raw.

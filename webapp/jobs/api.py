@@ -1,4 +1,5 @@
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from django.db.models import Q
 from django.http import Http404, HttpResponseBase
@@ -14,6 +15,8 @@ from webapp.accounts.access import VisibleRows
 from webapp.core.api import returns_file
 from webapp.core.downloads import download
 from webapp.jobs.models import Job
+
+View = TypeVar("View", bound=Callable[..., Any])
 
 
 class LeftOutSerializer(serializers.Serializer[Any]):
@@ -52,7 +55,7 @@ def started(job: Job) -> Response:
     return Response({"job": job.pk}, status=202)
 
 
-def starts_job(request: Any = None, **more: Any) -> Any:
+def starts_job(request: Any = None, **more: Any) -> Callable[[View], View]:
     """Describes an endpoint that answers with `started`."""
     return extend_schema(request=request, responses={202: StartedSerializer}, **more)
 

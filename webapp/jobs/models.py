@@ -62,7 +62,7 @@ class Job(TeamRow):
     heartbeat_at = models.DateTimeField(null=True)
     forgotten = models.BooleanField(default=False)
 
-    objects = JobQuerySet.as_manager()  # type: ignore[assignment]
+    objects = JobQuerySet.as_manager()  # type: ignore[misc]
 
     class Meta:
         ordering = ["-created_at"]

@@ -34,7 +34,7 @@ class Lane:
         self.sent: set[str] = set()
         # No middleware: retries and time limits are the row's business.
         broker = StubBroker(middleware=[])
-        self.actor = dramatiq.actor(self._on_message, actor_name=queue, broker=broker)
+        self.actor = dramatiq.actor(actor_name=queue, broker=broker)(self._on_message)
         self.threads = dramatiq.Worker(
             broker, worker_threads=settings.JOB_QUEUES[queue], worker_timeout=200
         )

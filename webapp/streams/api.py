@@ -138,7 +138,7 @@ class DeviceViewSet(mixins.ListModelMixin, mixins.DestroyModelMixin, VisibleRows
 class ProtocolView(APIView):
     permission_classes = [AllowAny]
 
-    @extend_schema(responses=Protocol)  # type: ignore[arg-type]
+    @extend_schema(responses=Protocol)
     def get(self, request: Request) -> Response:
         """The JSON Schema of a session's WebSocket messages."""
         return Response(Protocol.model_json_schema())

@@ -81,18 +81,19 @@ class TeamLibrary:
         return self._series().filter(pk=_uuid(series)).first()
 
 
-def _uuid(text: str) -> UUID | None:
+def _uuid(text: str) -> UUID:
+    """Anything else is the nil UUID, which no row has."""
     try:
         return UUID(text)
     except ValueError:
-        return None
+        return UUID(int=0)
 
 
 def _caption(series: Series, more: list[str]) -> scene.Caption:
     study, patient = series.study, series.study.patient
     facts = [
         patient.identifier and f"ID {patient.identifier}",
-        study.date and f"{study.date:%d %b %Y}",
+        f"{study.date:%d %b %Y}" if study.date else "",
         series.modality,
         series.description,
     ]

@@ -78,7 +78,7 @@ class Device(models.Model):
     def paired(self) -> bool:
         """It never has more access than whoever approved it still has."""
         sponsor = self.approved_by
-        return bool(sponsor and sponsor.teams_as(Role.CLINICIAN).filter(pk=self.team_id).exists())
+        return bool(sponsor and self.team in sponsor.teams_as(Role.CLINICIAN))
 
 
 def clear_expired() -> None:

@@ -43,7 +43,7 @@ class SessionSocket(GuardedSocket):
     @database_sync_to_async
     def _access(self) -> tuple[Visitor | None, Session | None]:
         visitor = Visitor.of_scope(self.scope)
-        return visitor, visitor and visitor.sessions().filter(pk=self.pk).first()
+        return visitor, visitor.sessions().filter(pk=self.pk).first() if visitor else None
 
     async def _watch_access(self) -> None:
         while (await self._access())[1]:
@@ -64,7 +64,7 @@ class SessionSocket(GuardedSocket):
             "id": digest_of(repr(window))[:12],
             "user": visitor.user.pk,
             "name": visitor.name,
-            "address": self.scope["server"][0],
+            "address": (self.scope["server"] or ["127.0.0.1"])[0],
         }
         try:
             renderer = await self._reach_renderer(session, urlencode(guest))
@@ -88,5 +88,6 @@ class SessionSocket(GuardedSocket):
                     return await connect(url, proxy=None, compression=None, max_size=None)
             await self.send_json({"type": "pong", "text": ""})
             await asyncio.sleep(0.2)
-            if failed := await Job.objects.filter(pk=session.job_id, state="failed").afirst():
-                raise Refusal(failed.error)
+            job = await Job.objects.aget(pk=str(session.job_id))
+            if job.state == Job.State.FAILED:
+                raise Refusal(job.error)

@@ -24,7 +24,7 @@ def as_displayed(grid: Grid) -> NDArray[Any]:
 
 
 def packed(values: NDArray[Any]) -> bytes:
-    return igzip.compress(np.ascontiguousarray(values).data, compresslevel=1)
+    return bytes(igzip.compress(np.ascontiguousarray(values).data, compresslevel=1))
 
 
 class Display(BaseModel):

@@ -30,7 +30,7 @@ class TusView(RawView):
         response["Tus-Resumable"] = "1.0.0"
         return response
 
-    def options(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+    def options(self, request: Any, *args: Any, **kwargs: Any) -> Response:
         extensions = "creation,creation-with-upload,termination"
         headers = {
             "Tus-Version": "1.0.0",

@@ -92,7 +92,7 @@ export class Desk {
       number,
       number,
     ];
-    const distance = 2.1 * Math.max(high + 0.05, (wide + 0.03) / camera.aspect) + deep / 4;
+    const distance = 2.1 * Math.max(high + 0.07, (wide + 0.06) / camera.aspect) + deep / 4;
     this.controls.target.copy(model.position);
     camera.position.copy(model.position).add(new three.Vector3(0, 0, distance));
     this.controls.update();

@@ -115,6 +115,7 @@ function Hologram({ id, study }: { id: string; study: string | null }) {
           aria-label="The scan in 3D. Drag to turn, scroll to zoom."
           style={{
             position: "absolute",
+            background: "black",
             width: "100%",
             height: "100%",
             cursor: snapshot.marking ? "crosshair" : "grab",

@@ -62,7 +62,7 @@ export class Markers extends three.Group {
       });
       for (const [text, side] of subject.oriented ? SIDES : []) {
         const offset = new three.Vector3(...side).multiply(
-          new three.Vector3(...subject.size_mm).multiplyScalar(0.5).addScalar(14),
+          new three.Vector3(...subject.size_mm).multiplyScalar(0.5).addScalar(28),
         );
         place(text, "#8a97a6", offset.add(new three.Vector3(...subject.centre_ras_mm)), false);
       }

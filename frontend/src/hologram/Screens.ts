@@ -98,16 +98,19 @@ export class Screens extends three.Group {
   }
 
   private quad(eye: number) {
-    // Added light, as on a see-through display: black is clear.
     const material = new three.MeshBasicMaterial({
       blending: three.CustomBlending,
       blendSrc: three.OneFactor,
-      blendDst: three.OneFactor,
-      blendSrcAlpha: three.ZeroFactor,
-      blendDstAlpha: three.OneFactor,
+      blendDst: three.OneMinusSrcAlphaFactor,
       depthTest: false,
       side: three.DoubleSide,
     });
+    // Video has no alpha. Black becomes clear, as it is anyway on a see-through display.
+    material.onBeforeCompile = (shader) => {
+      const keyed =
+        "gl_FragColor.a = min(4.0 * max(gl_FragColor.r, max(gl_FragColor.g, gl_FragColor.b)), 1.0);";
+      shader.fragmentShader = shader.fragmentShader.replace("#include <dithering_fragment>", keyed);
+    };
     const quad = new three.Mesh(new three.PlaneGeometry(), material);
     // three.js shows layer 1 to the left eye only, and layer 2 to the right.
     quad.layers.set(eye + 1);

@@ -52,7 +52,7 @@ export function Measurements({ version, hidden, onHide, onFocus }: Props) {
                 c="white"
                 data-volume={name}
               >
-                {report.volumes_ml[name] === 0 && report.model ? "no candidates" : text}
+                {text}
               </Text>
             </Group>
             {name in report.not_assessed && (

@@ -1,4 +1,5 @@
 import {
+  Anchor,
   Button,
   Container,
   Group,
@@ -122,9 +123,8 @@ function Worklist({ teams }: { teams: [Schema<"MyTeam">, ...Schema<"MyTeam">[]] 
             </Stack>
           </Paper>
         )}
-        <Text size="xs" c="dimmed">
-          {NOTICE}
-        </Text>
+        <Group justify="space-between"><Text size="xs" c="dimmed">{NOTICE}</Text>
+{Boolean(studies.data?.count) && <Anchor component="button" size="xs" onClick={() => sample.mutate()}>Add the synthetic sample</Anchor>}</Group>
       </Stack>
     </Container>
   );

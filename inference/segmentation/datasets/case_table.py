@@ -45,7 +45,7 @@ def _read_rows(path: Path) -> list[dict[str, str]]:
         for delimiter in ",;\t":
             lines = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
             for cells in lines:
-                header = [cell.strip().lower() for cell in cells]
+                header = [cell.strip().lower().replace("labeled", "labelled") for cell in cells]
                 if "case" in header and "patient" in header:
                     return [_row(header, cells) for cells in lines if "".join(cells).strip()]
     except (UnicodeDecodeError, csv.Error) as error:

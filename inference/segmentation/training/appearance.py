@@ -73,6 +73,6 @@ def change_scanner(
 def short_scan(like: torch.Tensor, random: np.random.Generator) -> torch.Tensor:
     """A mask of the slices that a scan with a shorter field of view would hold."""
     kept = torch.ones_like(like[:, :1, :1])
-    lost = random.integers(1, len(like) * 0.6)
+    lost = random.integers(1, round(len(like) * 0.6))
     kept[slice(lost) if random.random() < 0.5 else slice(-lost, None)] = 0
     return kept

@@ -31,7 +31,7 @@ class Layers:
 
     @property
     def extent_mm(self) -> Vector:
-        return (np.array(self.values.shape[1:]) - 1) * self.spacing_mm
+        return self.spacing_mm * [size - 1 for size in self.values.shape[1:]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +76,9 @@ def _layers(
     values = [sample_scan(scan, source, target, window, CPU).half()]
     for label in range(1, structures + 1):
         mask = label == labels.voxels.T if label > 1 else labels.voxels.T > 0
-        values.append(resample(torch.from_numpy(mask.astype(np.float32)), source, target).half())
+        values.append(
+            resample(torch.from_numpy(np.asarray(mask, np.float32)), source, target).half()
+        )
     return Layers(torch.stack(values), np.array([axis.step_mm for axis in target]))
 
 

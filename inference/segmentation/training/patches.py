@@ -38,7 +38,7 @@ class PatchSource:
     device: torch.device
 
     def coarse(self, random: np.random.Generator) -> Patch:
-        example = self.examples[random.integers(len(self.examples))]
+        example = self.examples[int(random.integers(len(self.examples)))]
         misoriented = random.random() < MISORIENTED_SHARE
         if misoriented or random.random() < 0.65:
             centre_mm = example.target_centre_mm + random.normal(0, 10 * self.plan.coarse_mm, 3)

@@ -22,10 +22,12 @@ def make_plan(
     dataset: Dataset, scans: Iterable[tuple[Volume, LabelMap]], settings: SegmentationSettings
 ) -> Plan:
     floors, ceilings, ranges, extents_mm, steps_mm, connected = [], [], [], [], [], []
+    highest = 0
     for scan, labels in scans:
         if (box := bounding_box(labels.voxels)) is None:
             continue
         target = labels.voxels[box] > 0
+        highest = max(highest, int(labels.voxels[box].max()))
         floors.append(scan.voxels.min())
         ceilings.append(scan.voxels.max())
         ranges.append(np.percentile(scan.voxels[box][target], [0.5, 99.5]))
@@ -47,7 +49,8 @@ def make_plan(
     return Plan(
         modality=dataset.modality,
         window_hu=window if dataset.modality == "CT" else None,
-        structures=dataset.structures,
+        # What it has never seen, a model must not report as absent.
+        structures=dataset.structures[:highest],
         one_piece=bool(np.mean(connected) >= 0.9),
         coarse_mm=COARSE_MM * scale,
         fine_mm=(FINE_MM * scale, FINE_MM * scale, 2 * FINE_MM * scale),

@@ -59,7 +59,7 @@ def frames_of(instance: Instance) -> list[Frame]:
     header = instance.header
     with refusing_damage(instance.source):
         size = tags.short(header, "Columns"), tags.short(header, "Rows")
-        count = int(tags.code(header, "NumberOfFrames") or 1)
+        count = instance.frame_count
         check_voxel_count(instance.source.name, (*size, count))
         per_frame = header.get("PerFrameFunctionalGroupsSequence")
         if not per_frame:

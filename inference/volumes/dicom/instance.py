@@ -66,6 +66,10 @@ class Instance:
     def sop_uid(self) -> str:
         return tags.code(self.header, "SOPInstanceUID")
 
+    @property
+    def frame_count(self) -> int:
+        return int(tags.code(self.header, "NumberOfFrames") or 1)
+
     @cached_property
     def sop_class(self) -> uid.UID:
         stated = tags.code(self.header, "SOPClassUID")

@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import combinations
 from typing import TypeVar
 
 import numpy as np
 
 from inference.volumes.dicom.frames import Frame
-from inference.volumes.dicom.pixels import pixel_bytes
+from inference.volumes.dicom.pixels import decode, encoded_frames
 from inference.volumes.geometry import Vector
 from inference.volumes.stacking import ROUNDING_MM
 
@@ -57,33 +58,28 @@ class Column:
 
 def split_passes(frames: Sequence[Frame]) -> list[Column] | None:
     """One column per pass, earliest first, or None if the headers cannot tell them apart."""
-    levels = Column(frames).levels()
-    passes = _split(Column([frame for level in levels for frame in _distinct(level)]))
+    passes = _split(Column(list(_without_copies(Column(frames).levels()))))
     if passes and len(passes) > 1:
         passes.sort(key=lambda each: min(frame.order for frame in each.frames))
     return passes
 
 
-def _distinct(level: list[Frame]) -> list[Frame]:
-    """Drop copies: the same instance again, or the same pixels under a new UID."""
-    if len(level) == 1:
-        return level
+def _without_copies(levels: list[list[Frame]]) -> Iterator[Frame]:
+    """Judged by the pixels: copies get new UIDs, and careless anonymisers reuse old ones."""
+    encoded = lru_cache(maxsize=4)(encoded_frames)
 
-    def identity(frame: Frame) -> Hashable:
-        return (
-            (frame.instance.sop_uid, frame.order, frame.acquisition())
-            if frame.instance.sop_uid
-            else frame
-        )
+    def is_copy(frame: Frame, of: Frame) -> bool:
+        if (frame.acquired_s, frame.acquisition()) != (of.acquired_s, of.acquisition()):
+            return False
+        ours, theirs = ((each.instance, encoded(each.instance)[each.index]) for each in (frame, of))
+        return bytes(ours[1]) == bytes(theirs[1]) or np.array_equal(decode(*ours), decode(*theirs))
 
-    def content(frame: Frame) -> Hashable:
-        if frame.content is not frame.instance.header:
-            return frame
-        return hash(pixel_bytes(frame.instance)), frame.acquired_s, frame.acquisition()
-
-    for key in identity, content:
-        level = [copies[0] for copies in grouped(level, key)]
-    return level
+    for level in levels:
+        kept: list[Frame] = []
+        for frame in level:
+            if not any(is_copy(frame, other) for other in kept):
+                kept.append(frame)
+        yield from kept
 
 
 def _split(column: Column) -> list[Column] | None:

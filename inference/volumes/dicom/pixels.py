@@ -1,8 +1,8 @@
 """Stored pixel values from any transfer syntax. The codecs release the GIL, so threads help."""
 
 from collections.abc import Callable
-from functools import partial
-from typing import Any
+from math import prod
+from typing import Any, Literal
 
 import imagecodecs
 import numpy as np
@@ -23,12 +23,29 @@ CODECS: dict[str, Callable[..., NDArray[Any]]] = {
 }
 END_OF_IMAGE = b"\xff\xd9"
 
-FrameDecoder = Callable[[], NDArray[Any]]
-"""Gives one frame, rows by columns."""
+
+def encoded_frames(instance: Instance) -> list[bytes | memoryview]:
+    """Each frame's bytes, for `decode`."""
+    syntax, count = instance.syntax, instance.frame_count
+    with refusing_damage(instance.source):
+        data = _pixel_bytes(instance)
+        if syntax in uid.UncompressedTransferSyntaxes:
+            size = _dtype(instance).itemsize * prod(_shape(instance))
+            whole = memoryview(data)
+            frames: list[Any] = [
+                whole[at * size :][:size] for at in range(min(count, len(data) // size))
+            ]
+        elif syntax in CODECS or syntax == uid.RLELossless:
+            frames = list(generate_frames(data, number_of_frames=count))
+        else:
+            raise Refusal(f"{instance.source.name} is compressed as {syntax.name}; decompress it.")
+        if len(frames) != count:
+            raise EOFError
+    return frames
 
 
-def pixel_bytes(instance: Instance) -> bytes:
-    with refusing_damage(instance.source), instance.source.path.open("rb") as file:
+def _pixel_bytes(instance: Instance) -> bytes:
+    with instance.source.path.open("rb") as file:
         if instance.syntax == uid.DeflatedExplicitVRLittleEndian:
             return bytes(pydicom.dcmread(file).PixelData)
         file.seek(instance.pixels_at)
@@ -37,24 +54,6 @@ def pixel_bytes(instance: Instance) -> bytes:
         if element is None or not isinstance(element.value, bytes):
             raise EOFError
         return element.value
-
-
-def frame_decoders(instance: Instance, count: int) -> list[FrameDecoder]:
-    syntax, data = instance.syntax, pixel_bytes(instance)
-    with refusing_damage(instance.source):
-        if syntax in uid.UncompressedTransferSyntaxes:
-            size = _dtype(instance).itemsize * int(np.prod(_shape(instance)))
-            if len(data) < count * size:
-                raise EOFError
-            whole = memoryview(data)
-            parts: list[Any] = [whole[index * size : (index + 1) * size] for index in range(count)]
-        elif syntax in CODECS or syntax == uid.RLELossless:
-            parts = list(generate_frames(data, number_of_frames=count))
-            if len(parts) != count:
-                raise EOFError
-        else:
-            raise Refusal(f"{instance.source.name} is compressed as {syntax.name}; decompress it.")
-    return [partial(_decode, instance, part) for part in parts]
 
 
 def _shape(instance: Instance) -> tuple[int, int]:
@@ -66,18 +65,19 @@ def _dtype(instance: Instance) -> np.dtype[Any]:
     return np.dtype(f"{kind}{tags.short(instance.header, 'BitsAllocated') // 8}")
 
 
-def _decode(instance: Instance, data: bytes) -> NDArray[Any]:
+def decode(instance: Instance, data: bytes | memoryview) -> NDArray[Any]:
+    """One frame, rows by columns."""
     syntax, dtype = instance.syntax, _dtype(instance)
     try:
         if syntax in CODECS:
             # Some decoders would make up the missing rest of a truncated picture.
-            if END_OF_IMAGE not in data[-16:]:
+            if END_OF_IMAGE not in bytes(data[-16:]):
                 raise cut_short(instance.source.name)
             stored = CODECS[syntax](data).astype(dtype, copy=False)
         elif syntax == uid.RLELossless:
             stored = np.frombuffer(imagecodecs.dicomrle_decode(data, dtype), dtype)
         else:
-            order = ">" if syntax == uid.ExplicitVRBigEndian else "<"
+            order: Literal["<", ">"] = ">" if syntax == uid.ExplicitVRBigEndian else "<"
             stored = np.frombuffer(data, dtype.newbyteorder(order)).astype(dtype, copy=False)
         stored = stored.reshape(_shape(instance))
     except (RuntimeError, ValueError) as error:

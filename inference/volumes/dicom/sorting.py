@@ -21,10 +21,11 @@ GAP_RATIO, NEIGHBOURS = 1.6, 5
 
 @dataclass(frozen=True)
 class Incomplete:
-    """A series that cannot be read as it stands. More slices may mend it."""
+    """A series that cannot be read as it stands."""
 
     instances: list[Instance]
     problem: str
+    more_slices_would_mend_it: bool = True
 
     @property
     def details(self) -> Details:
@@ -49,10 +50,10 @@ def sort_instances(
             passes = split_passes(parallel)
             if passes is None:
                 problem = (
-                    f"{_name(details).capitalize()} has different images at the same positions, "
-                    "and nothing to tell them apart. Export each phase as its own series."
+                    f"There are different images at the same positions in {_name(details)}, and "
+                    "nothing to tell them apart. Export each scan or phase with its own UIDs."
                 )
-                incomplete.append(Incomplete(_instances(parallel), problem))
+                incomplete.append(Incomplete(_instances(parallel), problem, False))
             elif len(passes[0].frames) == 1:
                 reason = "a single slice; a scan needs the whole series, as a folder or zip"
                 source = passes[0].frames[0].instance.source
@@ -63,8 +64,8 @@ def sort_instances(
             name, selector = _name(details), details.series_number or details.series_uid
             if len(found) > 1:
                 name, selector = f"{name}, part {number} of {len(found)}", f"{selector}.{number}"
-            if problem := _gap(column, name):
-                incomplete.append(Incomplete(_instances(column.frames), problem))
+            if gap := _gap(column, name):
+                incomplete.append(Incomplete(_instances(column.frames), gap))
             else:
                 stacks.append(Stack(name, selector, column.frames))
     return _with_unique_selectors(stacks), incomplete, left_out

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from inference.volumes.dicom import tags
 from inference.volumes.dicom.frames import Frame
 from inference.volumes.dicom.instance import Instance
-from inference.volumes.dicom.pixels import FrameDecoder, frame_decoders
+from inference.volumes.dicom.pixels import decode, encoded_frames
 from inference.volumes.limits import check_voxel_count
 from inference.volumes.rescaling import rescaled
 from inference.volumes.scan import Details
@@ -68,17 +68,16 @@ class Stack:
         for place, frame in enumerate(self.frames):
             places[frame.instance].append(place)
 
-        def fill(place: int, decoders: list[FrameDecoder]) -> None:
+        def fill(place: int, encoded: list[bytes | memoryview]) -> None:
             frame = self.frames[place]
-            values = _real_values(frame, decoders[frame.index]())
+            values = _real_values(frame, decode(frame.instance, encoded[frame.index]))
             if not np.can_cast(values.dtype, dtype):
                 raise _NeedsFloats
             slices[place] = values
 
         def fill_all(instance: Instance, run: Any = map) -> None:
-            count = int(tags.code(instance.header, "NumberOfFrames") or 1)
-            decoders = frame_decoders(instance, count)
-            list(run(lambda place: fill(place, decoders), places[instance]))
+            encoded = encoded_frames(instance)
+            list(run(lambda place: fill(place, encoded), places[instance]))
 
         with ThreadPoolExecutor(THREADS) as pool:
             if len(places) == 1:

@@ -39,9 +39,10 @@ def read_block(stream: IO[bytes], shape: Sequence[int], dtype: np.dtype[Any]) ->
 
 @contextmanager
 def refusing_damage(name: str, format_name: str, *header_errors: type[Exception]) -> Iterator[None]:
+    malformed = (LookupError, ValueError, OverflowError, *header_errors)
     try:
         yield
     except (EOFError, igzip.BadGzipFile, isal_zlib.error) as error:
         raise cut_short(name) from error
-    except (LookupError, ValueError, OverflowError, *header_errors) as error:
+    except malformed as error:
         raise Refusal(f"{name} has a damaged or unsupported {format_name} header.") from error

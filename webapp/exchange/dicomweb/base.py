@@ -31,7 +31,7 @@ def as_json(values: dict[str, Any]) -> dict[str, Any]:
             setattr(dataset, keyword, value)
         except ValueError:  # A scanner's malformed number.
             setattr(dataset, keyword, None)
-    return dataset.to_json_dict()
+    return dict(dataset.to_json_dict())
 
 
 def json_response(content: Any, status: int = 200) -> JsonResponse:

@@ -6,7 +6,7 @@ from datetime import date
 from typing import Any
 
 from django.db.models import Count, Min, Q, QuerySet
-from django.http import HttpResponse
+from django.http import HttpResponseBase
 from pydicom.datadict import keyword_for_tag
 from rest_framework.request import Request
 
@@ -43,8 +43,8 @@ MOST_RESULTS = 10_000
 
 
 class SearchView(DicomWebView):
-    def get(self, request: Request, level: str, **_: str) -> HttpResponse:
-        rows, ignored = self.instances(), []
+    def get(self, request: Request, **named: str) -> HttpResponseBase:
+        rows, level, ignored = self.instances(), named["level"], []
         for name, value in request.query_params.items():
             keyword = (
                 keyword_for_tag(int(name, 16)) if re.fullmatch("[0-9A-Fa-f]{8}", name) else name

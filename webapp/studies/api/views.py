@@ -59,8 +59,10 @@ class PatientViewSet(
 
 class StudyViewSet(Readable, mixins.DestroyModelMixin, VisibleRows[Study]):
     serializer_class = serializers.StudySerializer
-    queryset = Study.objects.select_related("patient").prefetch_related(
-        Prefetch("series", SERIES), Prefetch("jobs", Job.objects.filter(forgotten=False))
+    queryset = (
+        Study.objects.select_related("patient")
+        .prefetch_related(Prefetch("series", SERIES))
+        .prefetch_related(Prefetch("jobs", Job.objects.filter(forgotten=False)))
     )
 
     @transaction.atomic

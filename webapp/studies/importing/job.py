@@ -90,7 +90,8 @@ class Import:
 
     def _store_waiting_slices(self) -> list[Instance]:
         """Slices that are no scan yet, but that the rest of their series can still join."""
-        sources = [file.source for broken in self.inventory.incomplete for file in broken.instances]
+        gaps = [each for each in self.inventory.incomplete if each.more_slices_would_mend_it]
+        sources = [file.source for broken in gaps for file in broken.instances]
         sources += [each.lone_slice for each in self.inventory.left_out if each.lone_slice]
         files = filter(
             None, (read_instance(source) for source in sources if source not in self.rows)
@@ -118,4 +119,5 @@ class Import:
         ]
         if self.arrivals and not changed and not self.unattended:
             notes.append("This was already stored.")
-        return {key: items for key, items in [("notes", notes), ("left_out", left_out)] if items}
+        remarks: dict[str, list[Any]] = {"notes": notes, "left_out": left_out}
+        return {key: items for key, items in remarks.items() if items}
