@@ -172,6 +172,7 @@ JOB_QUEUES = {"import": 1, "inference": 1, "export": 1, "delivery": 1, "live": 4
 CHORES = {
     "webapp.streams.models.clear_expired": 600,
     "webapp.jobs.models.clear_old_jobs": 3600,
+    "webapp.jobs.work.clear_scratch": 60,
     "webapp.uploads.intake.import_quiet_batches": 1,
     "webapp.uploads.intake.clear_abandoned": 3600,
     "webapp.studies.models.clear_waiting_instances": 3600,

@@ -8,7 +8,7 @@ override LABELS: bool;
 
 const BRICK = 4.0;
 const TABLE_SIZE = 128.0;
-const STRIDE = 12;  // Steps between looks at the bricks.
+const STRIDE = 8;  // Steps between looks at the bricks.
 const OPAQUE = 0.01;
 const PICKED_AT = 0.85;
 const SURFACE = vec2f(90.0, 165.0) / 255.0;

@@ -96,7 +96,7 @@ def _draw_neighbours(canvas: Canvas, cavity: Field, lumps: Field) -> Field:
         vein = [(58 * side, -34, height, 3.5), (30 * side, -6, height + 6, 4), (24, -4, -80, 5)]
         canvas.paint(canvas.tubes(vein), 160)
 
-    gallbladder = canvas.tubes([(46, 26, -26, 6), (58, 42, -40, 14), (68, 56, -54, 15)])
+    gallbladder = canvas.tubes([(42, 24, -34, 5), (52, 40, -50, 12), (62, 54, -66, 14)])
     canvas.paint(gallbladder, 60)
     canvas.paint(gallbladder + 1.5, 10)
     aorta = canvas.tubes([(-20, -26, 140, 12.5), (-12, -14, 10, 11.5), (-8, -10, -150, 9.5)])
@@ -105,7 +105,7 @@ def _draw_neighbours(canvas: Canvas, cavity: Field, lumps: Field) -> Field:
     canvas.paint(cava, 140)
     portal = canvas.tubes([(2, 26, -120, 4), (4, 16, -58, 6), (20, 14, -22, 6.5), (*PORTA, 6)])
     canvas.paint(portal, 165)
-    return union(stomach - 3, kidneys[0] - 4, gallbladder, aorta - 9, cava, portal - 2)
+    return union(stomach - 3, kidneys[0] - 4, gallbladder - 1.5, aorta - 9, cava, portal - 2)
 
 
 def _draw_liver(canvas: Canvas, cavity: Field, neighbours: Field, lumps: Field) -> np.ndarray:

@@ -12,7 +12,8 @@ from inference.volumes.hounsfield import why_not_hounsfield
 from inference.volumes.volume import Volume
 
 SIDES = ("left and right", "front and back", "head and feet")
-MISORIENTED = 0.5
+MISORIENTED = 0.7
+"""A few slices alone leave the locator unsure, and it is near 1 for a header that is wrong."""
 
 
 def check_values(scan: Volume, plan: Plan) -> None:

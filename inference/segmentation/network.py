@@ -17,7 +17,7 @@ def _block(inputs: int, outputs: int, kernel: Triple, stride: Triple = (1, 1, 1)
     padding = (kernel[0] // 2, kernel[1] // 2, kernel[2] // 2)
     return nn.Sequential(
         nn.Conv3d(inputs, outputs, kernel, stride, padding, bias=False),
-        nn.BatchNorm3d(outputs, momentum=0.02),
+        nn.BatchNorm3d(outputs),
         nn.ReLU(inplace=True),
     )
 

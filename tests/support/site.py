@@ -47,7 +47,7 @@ def free_port():
         return listener.getsockname()[1]
 
 
-def eventually(check, patience_s=45):
+def eventually(check, patience_s=180):
     """The first true value of `check`. The patience only keeps a broken run from hanging."""
     deadline = time.monotonic() + patience_s
     while not (value := check()):

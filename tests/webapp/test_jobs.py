@@ -52,7 +52,7 @@ def test_a_job_outlives_its_worker_and_the_site_and_finishes_once(clinician, sit
         1,
         1,
     ]
-    eventually(lambda: not list((site.data / "scratch").iterdir()))
+    eventually(lambda: not list((site.data / "scratch").glob("*-*")))
 
 
 def test_three_crashes_fail_a_job_and_cancel_and_retry_work(clinician, site):

@@ -70,3 +70,12 @@ def clean_up_after(job: Job) -> None:
     shutil.rmtree(settings.SCRATCH / job.attempt_name, ignore_errors=True)
     if Job.objects.filter(pk=job.pk, committed_attempt__lt=job.attempt).exists():
         delete_folder(job.attempt_name)
+
+
+def clear_scratch() -> None:
+    """What a site that died left behind. It holds patients' files."""
+    found = list(settings.SCRATCH.glob(f"{'?' * 32}-*"))
+    running = {job.attempt_name for job in Job.objects.filter(state=Job.State.RUNNING)}
+    for folder in found:
+        if folder.name not in running:
+            shutil.rmtree(folder, ignore_errors=True)

@@ -34,6 +34,10 @@ class Display(BaseModel):
     spacing_mm: Triple
     origin_mm: Triple
     directions: tuple[Triple, Triple, Triple]
+    slices: int
+    step_mm: float
+    """As acquired, which need not be axially."""
+
     dtype: str
     slab_slices: int
     hounsfield: bool
@@ -52,6 +56,8 @@ class Display(BaseModel):
                 "spacing_mm": grid.spacing_mm.tolist(),
                 "origin_mm": (corner * LPS_TO_RAS).tolist(),
                 "directions": (steps / grid.spacing_mm[:, None]).tolist(),
+                "slices": volume.shape[2],
+                "step_mm": volume.spacing_mm[2],
                 "dtype": grid.voxels.dtype.name,
                 "slab_slices": SLAB_SLICES,
                 "hounsfield": in_hounsfield_units(volume),

@@ -1,4 +1,4 @@
-import { ActionIcon, Badge, Group, Menu, Text, Title } from "@mantine/core";
+import { ActionIcon, Anchor, Badge, Group, Menu, Text, Title } from "@mantine/core";
 import { IconDots } from "@tabler/icons-react";
 import { useState } from "react";
 import { useNavigate } from "react-router";
@@ -62,6 +62,7 @@ export function PatientHeader({ study }: { study: Schema<"Study"> }) {
           .filter(Boolean)
           .join(" · ")}
       </Text>
+{!patient.name && <Anchor component="button" size="sm" onClick={() => setDialog("edit")}>Name this patient</Anchor>}
       {dialog === "edit" && <EditPatient patient={patient} onClose={close} />}
       {dialog === "merge" && <MergePatient patient={patient} onClose={close} />}
       {(dialog === "study" || dialog === "patient") && (

@@ -19,6 +19,6 @@ export function leadingSeries({ series }: Schema<"Study">): Series | undefined {
 }
 
 export function seriesSummary({ modality, phase, display }: Series): string {
-  const slices = `${count(display.dimensions[2], "slice")}, ${+display.spacing_mm[2].toFixed(2)} mm`;
+  const slices = `${count(display.slices, "slice")}, ${+display.step_mm.toFixed(2)} mm`;
   return [modality, phase !== "unknown" && phase, slices].filter(Boolean).join(" · ");
 }

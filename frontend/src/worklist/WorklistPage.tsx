@@ -123,8 +123,16 @@ function Worklist({ teams }: { teams: [Schema<"MyTeam">, ...Schema<"MyTeam">[]] 
             </Stack>
           </Paper>
         )}
-        <Group justify="space-between"><Text size="xs" c="dimmed">{NOTICE}</Text>
-{Boolean(studies.data?.count) && <Anchor component="button" size="xs" onClick={() => sample.mutate()}>Add the synthetic sample</Anchor>}</Group>
+        <Group justify="space-between">
+          <Text size="xs" c="dimmed">
+            {NOTICE}
+          </Text>
+          {Boolean(studies.data?.count) && (
+            <Anchor component="button" size="xs" onClick={() => sample.mutate()}>
+              Add the synthetic sample
+            </Anchor>
+          )}
+        </Group>
       </Stack>
     </Container>
   );

@@ -55,10 +55,12 @@ def change_phase(
 def change_scanner(
     image: torch.Tensor, median: float, random: np.random.Generator, noise: float
 ) -> tuple[torch.Tensor, float]:
-    """The image with other contrast, slice thickness and noise up to `noise`; its new median."""
+    """The image with other contrast, shadows, slices and noise up to `noise`; its new median."""
     gain, gamma = np.exp(random.normal(0, (0.12, 0.12))).tolist()
     median = gain * max(median, 0) ** gamma
     image = gain * image.clamp(min=0) ** gamma
+    if random.random() < 0.2:
+        image = image - _shadow(image, random) * (10 * image).clamp(max=1)
     if random.random() < 0.2:
         thick = (round(len(image) / random.uniform(1.3, 2.4)), *image.shape[1:])
         slices = functional.interpolate(image[None, None], thick, mode="area")
@@ -70,9 +72,21 @@ def change_scanner(
     return image.clamp(0, 1), min(median, 1)
 
 
+def _shadow(like: torch.Tensor, random: np.random.Generator) -> torch.Tensor:
+    """The dark band that arms at the sides cast across the body. It is no lesion."""
+    y, x = np.indices(like.shape[1:])
+    across = y + random.normal(0, 0.1) * x - random.uniform(0, like.shape[1])
+    streaks = 1 + 0.25 * np.sin(across * random.uniform(0.5, 1.5))
+    band = random.uniform(0.06, 0.24) * np.exp(-((across / random.uniform(10, 32)) ** 2)) * streaks
+    return torch.from_numpy(band).to(like)
+
+
 def short_scan(like: torch.Tensor, random: np.random.Generator) -> torch.Tensor:
     """A mask of the slices that a scan with a shorter field of view would hold."""
     kept = torch.ones_like(like[:, :1, :1])
-    lost = random.integers(1, round(len(like) * 0.6))
-    kept[slice(lost) if random.random() < 0.5 else slice(-lost, None)] = 0
+    draw, (below, above) = random.random(), random.integers(1, round(len(like) * 0.55), 2)
+    if draw < 0.7:
+        kept[:below] = 0
+    if draw > 0.3:
+        kept[max(len(like) - above, below + 6) :] = 0
     return kept

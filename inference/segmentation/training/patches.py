@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import torch
@@ -37,19 +38,27 @@ class PatchSource:
     settings: SegmentationSettings
     device: torch.device
 
+    @cached_property
+    def coarse_size(self) -> list[int]:
+        """No larger than the scans, or a small target would be lost in padding."""
+        longest_mm = np.max([example.whole.extent_mm for example in self.examples], axis=0)
+        fitting = 16 * np.ceil(longest_mm / self.plan.coarse_mm / 16).astype(int)
+        return [int(side) for side in fitting.clip(32, COARSE_PATCH)]
+
     def coarse(self, random: np.random.Generator) -> Patch:
         example = self.examples[int(random.integers(len(self.examples)))]
         misoriented = random.random() < MISORIENTED_SHARE
         if misoriented or random.random() < 0.65:
-            centre_mm = example.target_centre_mm + random.normal(0, 10 * self.plan.coarse_mm, 3)
+            spread_mm = min(10 * self.plan.coarse_mm, example.whole.extent_mm.max() / 8)
+            centre_mm = example.target_centre_mm + random.normal(0, spread_mm, 3)
         else:
             centre_mm = random.uniform(0.15, 0.85, 3) * example.whole.extent_mm
         steps_mm = _pose(random) * self.plan.coarse_mm
         if misoriented:
             steps_mm = _wrong_way_round(random) @ steps_mm
-        image, target, inside = self._cut(example.whole, centre_mm, steps_mm, COARSE_PATCH)
+        image, target, inside = self._cut(example.whole, centre_mm, steps_mm, self.coarse_size)
         if self.plan.window_hu and random.random() < DECOY_SHARE:
-            image = decoy(COARSE_PATCH, self.plan.coarse_mm, self.plan.window_hu, random)
+            image = decoy(self.coarse_size, self.plan.coarse_mm, self.plan.window_hu, random)
             image, target = image.to(self.device), torch.zeros_like(target)
         if random.random() < 0.25:
             inside = inside * appearance.short_scan(inside, random)

@@ -68,6 +68,10 @@ class SegmentationTask:
     def step(self, random: np.random.Generator, fraction: float) -> dict[str, float]:
         self.network.train(fraction < FREEZE_STATISTICS_AT)
         self.network.zero_grad()
+        for layer in self.network.modules():
+            if isinstance(layer, nn.BatchNorm3d):
+                # A short memory at first, while the weights still change fast.
+                layer.momentum = max(10 / (int(layer.num_batches_tracked or 0) + 10), 0.02)
         patches, batch = self.patches, self.patches.settings.batch
 
         coarse = _forward(

@@ -78,7 +78,7 @@ export function Pane({
             </b>
           ))}
           <div style={{ left: 10, top: 8 }}>
-            {capitalised(plane)} {readout.slice} / {readout.slices}
+            {capitalised(plane)} <div>{readout.slice} / {readout.slices}</div>
           </div>
           {main && (
             <div style={{ right: 10, top: 8, maxWidth: "40%", textAlign: "right" }}>{caption}</div>
