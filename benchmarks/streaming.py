@@ -56,10 +56,11 @@ def run() -> None:
             if relay:
                 relay.loss = loss
             started_ms, delays_ms = _turn(page, 12).T
+            shown_by = page.locator("[data-stream]").inner_text().split()[0]
             freeze_ms = np.diff(started_ms + delays_ms).max()
             median, slow = np.percentile(delays_ms, [50, 95])
             print(
-                f"{route:10}{loss:4.0%} of UDP lost: pose to frame {median:.0f} ms "
+                f"{shown_by:10}{loss:4.0%} of UDP lost: pose to frame {median:.0f} ms "
                 f"(95th percentile {slow:.0f}); longest freeze {freeze_ms:.0f} ms"
             )
             page.close()

@@ -1014,6 +1014,10 @@ export interface components {
                     number
                 ]
             ];
+            /** Slices */
+            slices: number;
+            /** Step Mm */
+            step_mm: number;
             /** Dtype */
             dtype: string;
             /** Slab Slices */

@@ -20,6 +20,7 @@ const CHECKS: Record<string, () => unknown> = {
   "Virtual reality": () => navigator.xr?.isSessionSupported("immersive-vr"),
   "WebGL 2": () => document.createElement("canvas").getContext("webgl2"),
   "H.264 by WebRTC": () =>
+    "MediaStreamTrackProcessor" in window &&
     RTCRtpReceiver.getCapabilities("video")?.codecs.some(
       ({ mimeType }) => mimeType === "video/H264",
     ),

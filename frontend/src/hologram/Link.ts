@@ -8,9 +8,15 @@ const WEBRTC_SILENCE_MS = 2500;
 /** Closing codes after which trying again would not help. */
 const FINAL = [4400, 4401, 4409, 4429, 4500];
 
+/** Browsers without it stay on the WebSocket. */
+declare class MediaStreamTrackProcessor {
+  constructor(init: { track: MediaStreamTrack });
+  readable: ReadableStream<VideoFrame>;
+}
+
 interface Listener {
   told(message: Told): void;
-  frame(picture: VideoFrame | HTMLVideoElement, width: number, height: number): void;
+  frame(picture: VideoFrame): void;
   dropped(finalReason?: string): void;
 }
 
@@ -20,15 +26,10 @@ export class Link {
   private peer?: RTCPeerConnection;
   private channels: Partial<Record<"poses" | "commands", RTCDataChannel>> = {};
   private decoder?: VideoDecoder;
-  private readonly video = Object.assign(document.createElement("video"), {
-    muted: true,
-    playsInline: true,
-  });
   private readonly heartbeat = window.setInterval(() => this.beat(), HEARTBEAT_MS);
   private retry?: number;
   private heardAt = 0;
   private videoAt = 0;
-  private videoFrames = 0;
   private greeted = false;
   private expectsVideo = false;
 
@@ -37,25 +38,16 @@ export class Link {
     private readonly listener: Listener,
   ) {
     this.connect();
-    const watch = () => {
-      this.takeVideoFrame();
-      this.video.requestVideoFrameCallback(watch);
-    };
-    this.video.requestVideoFrameCallback(watch);
   }
 
-  say(message: Said): void {
+  /** One lost packet can hold a data channel up for seconds, so what is `late` goes both ways. */
+  say(message: Said, late = false): void {
     const fleeting = message.type === "pose" || message.type === "presence";
     const channel =
       this.route === "WebRTC" ? this.channels[fleeting ? "poses" : "commands"] : undefined;
-    if (channel?.readyState === "open") channel.send(JSON.stringify(message));
-    else this.signal(message);
-  }
-
-  /** For immersive sessions, in which the page's own video callbacks may be paused. */
-  poll(): void {
-    const frames = this.video.getVideoPlaybackQuality().totalVideoFrames;
-    if (frames !== this.videoFrames) this.takeVideoFrame();
+    const open = channel?.readyState === "open";
+    if (open) channel.send(JSON.stringify(message));
+    if (!open || late) this.signal(message);
   }
 
   close(): void {
@@ -97,7 +89,7 @@ export class Link {
       if (!this.greeted) {
         this.greeted = true;
         this.useSocket();
-        this.offerWebRtc().catch(() => this.useSocket());
+        if ("MediaStreamTrackProcessor" in window) this.offerWebRtc().catch(() => this.useSocket());
       }
     }
     this.listener.told(message);
@@ -135,11 +127,7 @@ export class Link {
     const isKey = packet[0] === 1;
     if (isKey && this.decoder?.state !== "configured") {
       this.decoder = new VideoDecoder({
-        output: (frame) => {
-          if (this.route === "WebSocket")
-            this.listener.frame(frame, frame.displayWidth, frame.displayHeight);
-          frame.close();
-        },
+        output: (frame) => this.deliver(frame, "WebSocket"),
         error: () => this.signal({ type: "keyframe" }),
       });
       this.decoder.configure({ codec: "avc1.42e034", optimizeForLatency: true });
@@ -168,8 +156,13 @@ export class Link {
       poses: peer.createDataChannel("poses", { ordered: false, maxRetransmits: 0 }),
       commands: peer.createDataChannel("commands"),
     };
-    this.video.srcObject = new MediaStream([receiver.track]);
-    this.video.play().catch(() => undefined); // Interrupted only by the next connection's.
+    // Frames as they are decoded. A video element would hold each until the next screen refresh.
+    const { readable } = new MediaStreamTrackProcessor({ track: receiver.track });
+    const write = (frame: VideoFrame) => {
+      this.videoAt = performance.now();
+      this.deliver(frame, "WebRTC");
+    };
+    void readable.pipeTo(new WritableStream({ write }));
     peer.onconnectionstatechange = () => {
       if (peer.connectionState === "connected") {
         this.route = "WebRTC";
@@ -181,11 +174,8 @@ export class Link {
     this.signal({ type: "offer", sdp: peer.localDescription?.sdp ?? "" });
   }
 
-  private takeVideoFrame() {
-    this.videoFrames = this.video.getVideoPlaybackQuality().totalVideoFrames;
-    this.videoAt = performance.now();
-    const { videoWidth, videoHeight } = this.video;
-    if (this.route === "WebRTC" && videoWidth)
-      this.listener.frame(this.video, videoWidth, videoHeight);
+  private deliver(frame: VideoFrame, by: Link["route"]) {
+    if (by === this.route) this.listener.frame(frame);
+    frame.close();
   }
 }

@@ -44,6 +44,14 @@ export class Screens extends three.Group {
     this.frameAt = performance.now();
   }
 
+  /** Since the oldest pose that no frame has yet caught up with. */
+  get waitedMs(): number {
+    const oldest =
+      this.sent.get((this.shownId + 1) & 0xffff) ??
+      (this.shownId === this.latest?.id ? undefined : { at: 0 });
+    return oldest ? performance.now() - oldest.at : 0;
+  }
+
   /** The pose to send, if these eyes differ from the last or it may have been lost. */
   poseFor(eyes: Eye[], size: [number, number]) {
     const at = performance.now();
@@ -58,7 +66,8 @@ export class Screens extends three.Group {
   }
 
   /** Whether the frame was of a known pose, and is now shown. */
-  show(picture: CanvasImageSource, width: number, height: number): boolean {
+  show(picture: VideoFrame): boolean {
+    const { displayWidth: width, displayHeight: height } = picture;
     const stripContext = this.strip.getContext("2d") as CanvasRenderingContext2D;
     stripContext.drawImage(picture, 0, height - STAMP_ROWS / 2, width, 1, 0, 0, STAMP_BITS, 1);
     const { data } = stripContext.getImageData(0, 0, STAMP_BITS, 1);

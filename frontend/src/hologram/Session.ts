@@ -36,7 +36,7 @@ export class Session {
     aligning: 0,
   };
   peers: Schema<"Presences">["peers"] = {};
-  onFrame?: (picture: CanvasImageSource, width: number, height: number) => void;
+  onFrame?: (picture: VideoFrame) => void;
   link?: Link;
   private readonly listeners = new Set<() => void>();
   private own: Partial<Scene> = {};
@@ -47,7 +47,7 @@ export class Session {
   open(id: string): () => void {
     const link = (this.link = new Link(id, {
       told: (message) => this.hear(message),
-      frame: (...frame) => this.onFrame?.(...frame),
+      frame: (picture) => this.onFrame?.(picture),
       dropped: (reason) =>
         this.set(
           reason === undefined

@@ -8,6 +8,7 @@ import { Screens } from "./Screens";
 import type { Session } from "./Session";
 
 const STALLED_MS = 1500;
+const LATE_MS = 150;
 const PRESENCE_MS = 66;
 /** The patient stands upright and faces the viewer: their right is on the viewer's left. */
 const RAS_TO_ROOM = new three.Matrix4()
@@ -43,8 +44,8 @@ export class World {
     this.patient.matrixAutoUpdate = false;
     this.scene.add(this.anchor.add(this.model.add(this.patient.add(this.screens, this.markers))));
     this.unsubscribe = session.subscribe(() => this.follow());
-    session.onFrame = (...frame) =>
-      void (this.needsDrawing = this.screens.show(...frame) || this.needsDrawing);
+    session.onFrame = (picture) =>
+      void (this.needsDrawing = this.screens.show(picture) || this.needsDrawing);
   }
 
   dispose(): void {
@@ -83,7 +84,7 @@ export class World {
     this.scene.updateMatrixWorld();
     if (state?.subject && connection === "joined" && cameras.length) {
       const pose = screens.poseFor(...eyesFor(cameras, pixelsHigh, this.patient, this.bounds));
-      if (pose) session.say(pose);
+      if (pose) session.link?.say(pose, screens.waitedMs > LATE_MS);
       this.sharePresence(head);
     }
     session.set({

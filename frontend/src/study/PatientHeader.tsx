@@ -62,7 +62,11 @@ export function PatientHeader({ study }: { study: Schema<"Study"> }) {
           .filter(Boolean)
           .join(" · ")}
       </Text>
-{!patient.name && <Anchor component="button" size="sm" onClick={() => setDialog("edit")}>Name this patient</Anchor>}
+      {!patient.name && (
+        <Anchor component="button" size="sm" onClick={() => setDialog("edit")}>
+          Name this patient
+        </Anchor>
+      )}
       {dialog === "edit" && <EditPatient patient={patient} onClose={close} />}
       {dialog === "merge" && <MergePatient patient={patient} onClose={close} />}
       {(dialog === "study" || dialog === "patient") && (

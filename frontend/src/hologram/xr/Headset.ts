@@ -98,7 +98,6 @@ export class Headset implements Immersion {
     const pointing = hand && hand.targetRayMode !== "gaze" && this.poseOf(frame, hand);
     this.point(rayOf(pointing || this.head), !pointing);
 
-    world.session.link?.poll();
     world.renderer.xr.updateCamera(world.camera);
     const cameras = world.renderer.xr.getCamera().cameras.slice(0, 2);
     world.tick(cameras, this.head, cameras[0]?.viewport?.w ?? 936);

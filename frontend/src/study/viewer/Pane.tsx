@@ -78,7 +78,10 @@ export function Pane({
             </b>
           ))}
           <div style={{ left: 10, top: 8 }}>
-            {capitalised(plane)} <div>{readout.slice} / {readout.slices}</div>
+            {capitalised(plane)}{" "}
+            <div>
+              {readout.slice} / {readout.slices}
+            </div>
           </div>
           {main && (
             <div style={{ right: 10, top: 8, maxWidth: "40%", textAlign: "right" }}>{caption}</div>
