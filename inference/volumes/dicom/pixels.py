@@ -75,7 +75,7 @@ def decode(instance: Instance, data: bytes | memoryview) -> NDArray[Any]:
                 raise cut_short(instance.source.name)
             stored = CODECS[syntax](data).astype(dtype, copy=False)
         elif syntax == uid.RLELossless:
-            stored = np.frombuffer(imagecodecs.dicomrle_decode(data, dtype), dtype)
+            stored = np.frombuffer(imagecodecs.dicomrle_decode(bytes(data), dtype), dtype)
         else:
             order: Literal["<", ">"] = ">" if syntax == uid.ExplicitVRBigEndian else "<"
             stored = np.frombuffer(data, dtype.newbyteorder(order)).astype(dtype, copy=False)

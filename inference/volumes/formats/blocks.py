@@ -39,7 +39,12 @@ def read_block(stream: IO[bytes], shape: Sequence[int], dtype: np.dtype[Any]) ->
 
 @contextmanager
 def refusing_damage(name: str, format_name: str, *header_errors: type[Exception]) -> Iterator[None]:
-    malformed = (LookupError, ValueError, OverflowError, *header_errors)
+    malformed: tuple[type[Exception], ...] = (
+        LookupError,
+        ValueError,
+        OverflowError,
+        *header_errors,
+    )
     try:
         yield
     except (EOFError, igzip.BadGzipFile, isal_zlib.error) as error:
