@@ -1,17 +1,18 @@
 """One picture of a whole scan."""
 
+from functools import partial
+
 import numpy as np
 from numpy.typing import NDArray
 
 from inference.refusal import Refusal
-from inference.rendering.camera import orbit
+from inference.rendering.camera import View, orbit
 from inference.rendering.caster import RayCaster
 from inference.rendering.look import BEST, Look
 from inference.rendering.presets import PRESETS, presets_for
+from inference.volumes.geometry import Vector
 from inference.volumes.hounsfield import in_hounsfield_units
 from inference.volumes.volume import LabelMap, Volume
-
-FIELD_DEGREES = 25
 
 
 def render_still(
@@ -32,15 +33,26 @@ def render_still(
     if labels and not labels.canonical().shares_grid_with(scan.canonical()):
         raise Refusal("The labels are not on this scan's grid. Are they another scan's?")
     caster = RayCaster(scan, labels)
-    radius_mm = max(np.linalg.norm(caster.size_mm) / 2.5, caster.size_mm.max() / 1.75)
-    views = orbit(
+    around = partial(
+        orbit,
         caster.centre,
-        radius_mm / np.sin(np.radians(FIELD_DEGREES / 2)),
-        size[0] / size[1],
+        aspect=size[0] / size[1],
         turn_degrees=turn_degrees,
         rise_degrees=rise_degrees,
-        field_degrees=FIELD_DEGREES,
-        stereo=stereo,
     )
+    (probe,) = around(distance_mm=1)
+    views = around(distance_mm=_distance_that_fits(probe, caster), stereo=stereo)
     look = Look(presets[name or next(iter(presets))])
     return caster.render(look, views, size, BEST)[..., :3]
+
+
+def _distance_that_fits(view: View, caster: RayCaster) -> float:
+    """The body fills its scan's box like an ellipse, so the box's corners may stick out."""
+    back, halves_mm = view.eye - caster.centre, caster.size_mm / 2
+
+    def reach_mm(direction: Vector) -> float:
+        extents = np.abs(direction) / np.linalg.norm(direction) * halves_mm
+        return float(np.hypot(*extents[:2]) + extents[2])
+
+    sides = (2 * reach_mm(side) / np.linalg.norm(side) for side in (view.across, view.down))
+    return float(max(sides) + reach_mm(back))

@@ -17,7 +17,9 @@ def why_not_hounsfield(scan: Volume) -> str | None:
         return "water lies near 1024 instead of 0"
     if share(-np.inf, -20) < 0.005 or values.max() < 40:
         return f"they run from {values.min():g} to {values.max():g}"
-    return "nothing has the density of soft tissue" if share(-100, 160) < 0.001 else None
+    if share(-100, 160) + share(-1100, -900) < 0.001:
+        return "nothing has the density of soft tissue or air"
+    return None
 
 
 def in_hounsfield_units(scan: Volume) -> bool:
