@@ -8,7 +8,7 @@ from inference.segmentation.segmenter import Location
 WHOLE_ML = (400, 7000)
 SMALLEST_PART_ML = 80
 LEAST_CERTAINTY = 0.45
-SKULL_SHARE = 0.8
+SKULL_SHARE = ALONE_SHARE = 0.8
 
 
 def check_liver(location: Location) -> None:
@@ -24,6 +24,8 @@ def _why_no_liver(location: Location) -> str | None:
     by_bone = ndimage.binary_dilation(location.image > 0.9, iterations=3)
     if location.median < 0.55 and surface.any() and by_bone[surface].mean() > SKULL_SHARE:
         return "the likeliest region is enclosed in bone, as in a head"
+    if mask.sum() > ALONE_SHARE * (location.image > 0.2).sum():
+        return "the likeliest region has no body around it, as in a test object"
     if location.certainty < LEAST_CERTAINTY:
         return "nothing in this scan has a liver's shape and neighbours"
     cut = any(mask.take([0, -1], axis).any() for axis in range(3))

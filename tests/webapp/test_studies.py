@@ -27,7 +27,7 @@ def test_a_scan_without_details_is_segmented_under_a_patient_who_can_be_named(
     truth = nib.load(abdomen_files[1])
     assert np.allclose(labels.affine, truth.affine)
     assert ((labels.get_fdata() > 0) == (truth.get_fdata() > 0)).mean() > 0.99
-    assert segmentation["report"]["volumes_ml"]["liver"] == pytest.approx(1881, rel=0.05)
+    assert segmentation["report"]["volumes_ml"]["liver"] == pytest.approx(1894, rel=0.05)
 
     assert patient["name"] == ""
     clinician.patch(
