@@ -75,8 +75,10 @@ class Report(BaseModel, frozen=True):
         remarks += [
             f"{n.capitalize()}: not assessed. {why}" for n, why in self.not_assessed.items()
         ]
-        if self.lesion_note:
-            remarks.append(self.lesion_note)
-        if sizes := [f"{r.found} of {r.total} {r.size}" for r in self.lesion_recall if r.total]:
-            remarks.append(f"Of real lesions in held-out patients, it found {'; '.join(sizes)}.")
-        return [*remarks, self.notice]
+        return [*remarks, *self.lesion_remarks(), self.notice]
+
+    def lesion_remarks(self) -> list[str]:
+        remarks = [self.lesion_note] if self.lesion_note else []
+        if sizes := [f"{r.found} of {r.total} ({r.size})" for r in self.lesion_recall if r.total]:
+            remarks.append(f"Of real lesions in held-out patients, it found {', '.join(sizes)}.")
+        return remarks

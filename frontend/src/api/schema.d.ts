@@ -1660,6 +1660,7 @@ export interface components {
             readonly volume_texts: {
                 [key: string]: string;
             };
+            readonly lesion_remarks: string[];
             /** @description Of labels 1, 2, and so on */
             readonly colours: number[][];
             readonly labels_url: string;

@@ -3,13 +3,12 @@ import { Anchor, Table, Text } from "@mantine/core";
 import type { Schema } from "../api/client";
 
 interface Props {
-  report: Schema<"Report">;
+  version: Schema<"Segmentation">;
   onFocus: (ras: [number, number, number]) => void;
 }
 
-export function Lesions({ report, onFocus }: Props) {
-  if (!report.lesions.length && !report.lesion_note) return null;
-  const recall = report.lesion_recall.filter(({ total }) => total);
+export function Lesions({ version: { report, lesion_remarks: remarks }, onFocus }: Props) {
+  if (!report.lesions.length && !remarks.length) return null;
   const atLeast = report.at_least ? "≥ " : "";
   return (
     <>
@@ -57,9 +56,7 @@ export function Lesions({ report, onFocus }: Props) {
         </Table.ScrollContainer>
       )}
       <Text size="xs" c="dimmed">
-        {report.lesion_note}
-        {recall.length > 0 &&
-          ` Of real lesions in held-out patients, it found ${recall.map(({ found, total, size }) => `${found} of ${total} ${size}`).join("; ")}.`}
+        {remarks.join(" ")}
       </Text>
     </>
   );

@@ -75,7 +75,7 @@ export function Measurements({ version, hidden, onHide, onFocus }: Props) {
         ))}
       </section>
       <section>
-        <Lesions report={report} onFocus={onFocus} />
+        <Lesions version={version} onFocus={onFocus} />
       </section>
     </>
   );

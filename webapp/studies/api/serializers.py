@@ -32,13 +32,14 @@ class SegmentationSerializer(serializers.ModelSerializer[Segmentation]):
     report = serializers.SerializerMethodField()
     volume_texts = serializers.SerializerMethodField(help_text="Each volume as it must be shown")
     colours = serializers.SerializerMethodField(help_text="Of labels 1, 2, and so on")
+    lesion_remarks = serializers.SerializerMethodField()
     labels_url = serializers.SerializerMethodField()
 
     class Meta:
         model = Segmentation
         fields = read_only_fields = [
             *("id", "study", "series", "version", "author", "approval", "outdated", "created_at"),
-            *("report", "volume_texts", "colours", "labels_url"),
+            *("report", "volume_texts", "lesion_remarks", "colours", "labels_url"),
         ]
 
     @extend_schema_field(Report)  # type: ignore[arg-type]
@@ -48,6 +49,9 @@ class SegmentationSerializer(serializers.ModelSerializer[Segmentation]):
     def get_volume_texts(self, segmentation: Segmentation) -> dict[str, str]:
         report = Report(**segmentation.report)
         return {structure: report.volume_text(structure) for structure in report.volumes_ml}
+
+    def get_lesion_remarks(self, segmentation: Segmentation) -> list[str]:
+        return Report(**segmentation.report).lesion_remarks()
 
     def get_colours(self, segmentation: Segmentation) -> list[list[int]]:
         return [list(colour_of(n + 1)) for n in range(len(segmentation.report["structures"]))]
