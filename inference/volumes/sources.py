@@ -1,5 +1,7 @@
 """The files that a user brought, with folders walked and zips unpacked."""
 
+import errno
+import lzma
 import shutil
 import zipfile
 import zlib
@@ -9,8 +11,18 @@ from itertools import islice
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from tempfile import mkdtemp
 
-from inference.refusal import Refusal
+from inference.refusal import Refusal, cut_short
 from inference.volumes.limits import MAX_BYTES, MAX_FILES, MAX_ZIP_DEPTH, MAX_ZIP_RATIO
+
+ZIP_ERRORS = (
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+    EOFError,
+    OSError,
+    ValueError,
+    IndexError,
+)
 
 
 @dataclass(frozen=True)
@@ -81,8 +93,11 @@ class _Unpacker:
                     name = member.filename.replace("\\", "/")
                     extracted.append(Source(f"{source.name}/{name}", path))
                 return extracted
-        except (zipfile.BadZipFile, zlib.error, EOFError, UnicodeDecodeError) as error:
-            raise Refusal(f"{source.name} is cut short or damaged. Zip it again.") from error
+        except ZIP_ERRORS as error:
+            # A bad offset is an invalid seek. Other errnos, such as a full disk, are ours.
+            if getattr(error, "errno", None) not in {None, errno.EINVAL}:
+                raise
+            raise cut_short(source.name) from error
         except RuntimeError as error:
             raise Refusal(
                 f"{source.name} needs a password or uses an unusual compression. Unpack it first."

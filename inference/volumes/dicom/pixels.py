@@ -67,8 +67,8 @@ def _dtype(instance: Instance) -> np.dtype[Any]:
 
 def decode(instance: Instance, data: bytes | memoryview) -> NDArray[Any]:
     """One frame, rows by columns."""
-    syntax, dtype = instance.syntax, _dtype(instance)
     try:
+        syntax, dtype = instance.syntax, _dtype(instance)
         if syntax in CODECS:
             # Some decoders would make up the missing rest of a truncated picture.
             if END_OF_IMAGE not in bytes(data[-16:]):
@@ -80,7 +80,7 @@ def decode(instance: Instance, data: bytes | memoryview) -> NDArray[Any]:
             order: Literal["<", ">"] = ">" if syntax == uid.ExplicitVRBigEndian else "<"
             stored = np.frombuffer(data, dtype.newbyteorder(order)).astype(dtype, copy=False)
         stored = stored.reshape(_shape(instance))
-    except (RuntimeError, ValueError) as error:
+    except (RuntimeError, ValueError, TypeError) as error:
         raise cut_short(instance.source.name) from error
     # Bits above those stored may hold anything; shifting up and back clears or sign-extends them.
     unused = 8 * dtype.itemsize - tags.short(instance.header, "BitsStored", 8 * dtype.itemsize)
