@@ -15,7 +15,6 @@ import { discardVolume, streamedScan } from "./volumes";
 
 const { MouseBindings } = tools.Enums;
 const { PanTool, StackScrollTool, WindowLevelTool, ZoomTool } = tools;
-const SLAB_REDRAW_MS = 500;
 
 export type Tool = "locate" | "window" | "pan";
 const DRAG_TOOLS = { window: WindowLevelTool, pan: PanTool, zoom: ZoomTool };
@@ -91,11 +90,12 @@ export class Stage {
   }
 
   async load(onProgress: (fraction: number) => void): Promise<void> {
-    let drawnAt = -Infinity;
+    // Ever less often: on a slow machine, drawing would otherwise starve the loading.
+    let drawAt = 0;
     await this.scan.fill(this.stopped.signal, (fraction) => {
       onProgress(fraction);
-      if (fraction < 1 && performance.now() - drawnAt < SLAB_REDRAW_MS) return;
-      drawnAt = performance.now();
+      if (fraction < Math.min(drawAt, 1)) return;
+      drawAt = 3 * fraction;
       this.render();
     });
   }
