@@ -15,7 +15,6 @@ from inference.volumes.geometry import bounding_box
 from inference.volumes.structures import LESION, LIVER, VESSEL, is_liver
 from inference.volumes.volume import LabelMap, Volume
 
-DEFAULT_MODEL = "liver"
 VESSEL_CONTRAST_HU, LEAST_VESSEL_SHARE = 15, 0.004
 THICKEST_FOR_VESSELS_MM, THICK_MM = 8, 5.5
 UNENHANCED = "The liver's veins do not stand out, as in a scan without portal venous contrast."
