@@ -16,7 +16,7 @@ run: setup
 setup: webapp/static/index.html
 
 test: setup .venv/test-tools lint
-	"$(BIN)/pytest"
+	"$(BIN)/pytest" --numprocesses 2 --dist loadfile
 
 lint: frontend/node_modules/.package-lock.json
 	"$(BIN)/ruff" check .

@@ -6,12 +6,15 @@ from contextlib import contextmanager
 from pathlib import Path
 
 
+def nearest_folder(folder: Path) -> Path:
+    return next(path for path in (folder, *folder.absolute().parents) if path.exists())
+
+
 @contextmanager
 def atomic_folder(folder: Path) -> Iterator[Path]:
     """Yield a scratch folder whose files move into `folder` if the block succeeds."""
     # A rename is atomic only within one file system, so work as near the target as exists.
-    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
-    with tempfile.TemporaryDirectory(dir=nearest, prefix=".partial-") as scratch:
+    with tempfile.TemporaryDirectory(dir=nearest_folder(folder), prefix=".partial-") as scratch:
         yield Path(scratch)
         for finished in sorted(path for path in Path(scratch).rglob("*") if path.is_file()):
             target = folder / finished.relative_to(scratch)

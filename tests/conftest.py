@@ -13,6 +13,8 @@ pytest_plugins = ["tests.support.site"]
 
 # Before Django's settings load, so that no test can touch a checkout's own data.
 os.environ["VISCERA_DATA"] = tempfile.mkdtemp(prefix="viscera-tests-")
+# Tests run side by side, and threads that spin while they wait would starve the others.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 os.environ["DJANGO_SETTINGS_MODULE"] = "webapp.settings"
 
 
@@ -68,3 +70,21 @@ def segmenter():
     from inference.segmentation.segmenter import Segmenter
 
     return Segmenter(load_model("liver"))
+
+
+@pytest.fixture(scope="session")
+def sample_frames(tmp_path_factory):
+    """Sixty drawn frames of three "videos", with their true tags in truth.csv."""
+    from inference.progress import silent
+    from inference.samples.endoscopy import write_frames
+
+    write_frames(folder := tmp_path_factory.mktemp("frames"), 60, silent)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def colonography(real_data, tmp_path_factory):
+    """A real CT colonography, as NIfTI."""
+    from tests.support.colonography import unpacked_colonography
+
+    return unpacked_colonography(real_data, "colon_prone", tmp_path_factory.mktemp("colon"))

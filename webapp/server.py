@@ -25,7 +25,7 @@ class Server(uvicorn.Server):
             lifespan="off",
             log_config=None,
             access_log=False,  # DICOMweb puts patients' names in its URLs.
-            ws_max_size=1 << 16,
+            ws_max_size=1 << 20,
             ws_per_message_deflate=False,
             timeout_keep_alive=30,
             timeout_graceful_shutdown=3,

@@ -1,5 +1,6 @@
 """Django's settings. All that a site can change comes from the environment: docs/running.md."""
 
+import math
 import secrets
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -9,7 +10,7 @@ import environ
 from filelock import FileLock
 from platformdirs import user_data_path
 
-from webapp.jobs.kinds import JobKind
+from webapp.jobs.kinds import EVERYONE, JobKind, Queue
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
@@ -48,10 +49,9 @@ INSTALLED_APPS = [
     *(f"django.contrib.{name}" for name in ("admin", "auth", "contenttypes", "sessions")),
     *("django.contrib.messages", "django.contrib.staticfiles"),
     *("rest_framework", "drf_spectacular", "drf_spectacular_sidecar"),
-    *(
-        f"webapp.{name}"
-        for name in ("accounts", "jobs", "uploads", "studies", "exchange", "streams")
-    ),
+    *(f"webapp.{name}" for name in ("accounts", "jobs", "uploads", "registry", "studies")),
+    *(f"webapp.{name}" for name in ("datasets", "campaigns", "training", "studio")),
+    *(f"webapp.{name}" for name in ("exchange", "streams")),
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -127,7 +127,7 @@ REST_FRAMEWORK = {
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PAGINATION_CLASS": "rest_framework.pagination.PageNumberPagination",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
-    "DEFAULT_THROTTLE_RATES": {"sign-in": "20/min", "pairing": "20/min"},
+    "DEFAULT_THROTTLE_RATES": {"sign-in": "20/min", "pairing": "20/min", "rating": "120/min"},
     "EXCEPTION_HANDLER": "webapp.core.api.handle_exception",
     "NUM_PROXIES": 0,
     "PAGE_SIZE": 50,
@@ -141,6 +141,12 @@ SPECTACULAR_SETTINGS = {
     "COMPONENT_SPLIT_REQUEST": True,
     "OAS_VERSION": "3.1.0",
     "ENUM_NAME_OVERRIDES": {
+        "DatasetKind": "webapp.datasets.models.Dataset.Kind",
+        "SessionKind": "webapp.streams.models.Session.Kind",
+        "JobState": "webapp.jobs.models.Job.State",
+        "CampaignState": "webapp.campaigns.models.Campaign.State",
+        "FrameState": "webapp.campaigns.models.Frame.State",
+        "TaskName": "inference.tasks.TASK_NAMES",
         "InletKind": "webapp.exchange.models.Inlet.Kind",
         "DestinationKind": "webapp.exchange.models.Destination.Kind",
     },
@@ -155,6 +161,7 @@ DEFAULT_FROM_EMAIL = env.str("VISCERA_EMAIL_FROM", "viscera@localhost")
 SEGMENTATION_MODEL = env.str("VISCERA_MODEL", "liver")
 VIDEO_ENCODER = env.str("VISCERA_ENCODER", "libx264")
 MAX_PEERS = env.int("VISCERA_MAX_PEERS", 8)
+DAY_S = 24 * 3600
 JOB_KINDS = {
     "import": JobKind("import", "webapp.studies.importing.job.run"),
     "sample": JobKind("import", "webapp.studies.importing.job.run_sample"),
@@ -164,14 +171,46 @@ JOB_KINDS = {
     "deidentify": JobKind("export", "webapp.studies.exporting.run_deidentified"),
     "publish": JobKind("export", "webapp.exchange.publishing.run"),
     "deliver": JobKind("delivery", "webapp.exchange.delivering.run"),
-    "live": JobKind("live", "webapp.streams.hosting.run", time_limit_s=24 * 3600, live=True),
+    "live": JobKind("live", "webapp.streams.hosting.run", time_limit_s=DAY_S),
+    "approved": JobKind("datasets", "webapp.datasets.importing.run_approved", time_limit_s=DAY_S),
+    "flight": JobKind("datasets", "webapp.datasets.generating.run_flight"),
+    **{
+        name: JobKind(queue, f"webapp.{handler}", EVERYONE, DAY_S)
+        for name, queue, handler in [
+            ("dataset", "datasets", "datasets.importing.run"),
+            ("tags", "datasets", "datasets.editing.run_tags"),
+            ("crop", "datasets", "datasets.editing.run_crop"),
+            ("sample-frames", "datasets", "datasets.generating.run_sample"),
+            ("smoke", "datasets", "datasets.generating.run_smoke"),
+            ("dataset-export", "datasets", "datasets.exporting.run"),
+            ("campaign", "datasets", "campaigns.preparing.run"),
+            ("cleansed", "datasets", "campaigns.preparing.run_publishing"),
+            ("for-rating", "datasets", "studio.for_rating.run"),
+            ("suggest", "assistance", "datasets.suggesting.run"),
+            ("learn", "assistance", "campaigns.learning.run"),
+        ]
+    },
+    "convert": JobKind("conversion", "webapp.studio.converting.run", (), 7 * DAY_S),
+    "adopt": JobKind("scoring", "webapp.training.scoring.run_adoption", ("admin",)),
+    "score": JobKind("scoring", "webapp.training.scoring.run", ("admin",), DAY_S),
+    "train": JobKind("training", "webapp.training.running.run", ("admin",), math.inf),
+    "experiment": JobKind(
+        "training", "webapp.training.scoring.run_experiment", ("admin",), math.inf
+    ),
 }
-JOB_QUEUES = {"import": 1, "inference": 1, "export": 1, "delivery": 1, "live": 4}
-"""How many jobs of each queue one worker runs at a time."""
+# The nicer a queue, the sooner it gives way: someone is watching a live session, and a clinician
+# is waiting for a scan.
+JOB_QUEUES = {
+    "live": Queue(at_once=4, niceness=0, keeps_child=False),
+    **dict.fromkeys(["import", "inference", "export", "delivery"], Queue()),
+    **dict.fromkeys(["datasets", "assistance", "conversion", "scoring"], Queue(niceness=15)),
+    "training": Queue(niceness=19, keeps_child=False),
+}
 
 CHORES = {
     "webapp.streams.models.clear_expired": 600,
     "webapp.jobs.models.clear_old_jobs": 3600,
+    "webapp.datasets.models.clear_drafts": 600,
     "webapp.jobs.work.clear_scratch": 60,
     "webapp.uploads.intake.import_quiet_batches": 1,
     "webapp.uploads.intake.clear_abandoned": 3600,

@@ -5,11 +5,18 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitVie
 from rest_framework.routers import SimpleRouter
 
 from webapp.accounts import api as accounts
+from webapp.campaigns.api import raters
+from webapp.campaigns.api.campaigns import CampaignViewSet
+from webapp.campaigns.api.studies import RatingStudyViewSet
 from webapp.core import pages
+from webapp.datasets.api.datasets import DatasetViewSet
+from webapp.datasets.api.versions import ItemPartView, VersionViewSet
 from webapp.exchange import api as exchange
 from webapp.jobs.api import JobViewSet
 from webapp.streams import api as streams
 from webapp.studies.api import views as studies
+from webapp.studio.api import ConversionViewSet
+from webapp.training.api import registry, runs
 from webapp.uploads import tus
 from webapp.uploads.api import ScansView
 
@@ -24,6 +31,17 @@ router.register("sessions", streams.SessionViewSet)
 router.register("devices", streams.DeviceViewSet)
 router.register("inlets", exchange.InletViewSet)
 router.register("destinations", exchange.DestinationViewSet)
+router.register("datasets", DatasetViewSet)
+router.register("versions", VersionViewSet)
+router.register("campaigns", CampaignViewSet)
+router.register("rating-studies", RatingStudyViewSet, "rating-study")
+router.register("tasks", registry.TaskViewSet, "task")
+router.register("models", registry.ModelViewSet)
+router.register("promotions", registry.PromotionViewSet)
+router.register("runs", runs.RunViewSet)
+router.register("scores", runs.ScoreViewSet)
+router.register("experiments", runs.ExperimentViewSet)
+router.register("conversions", ConversionViewSet)
 
 api = [
     path("me/", accounts.MeView.as_view()),
@@ -36,6 +54,10 @@ api = [
     path("uploads/<uuid:pk>/", tus.UploadView.as_view(), name="upload"),
     path("scans/", ScansView.as_view()),
     path("samples/", studies.SampleView.as_view()),
+    path("items/<int:pk>/<slug:role>/", ItemPartView.as_view(), name="item-part"),
+    path("rating/<uuid:study>/", raters.SittingView.as_view()),
+    path("rating/<uuid:study>/<int:position>/", raters.RatingView.as_view()),
+    path("rating/<uuid:study>/<int:position>/<slug:role>/", raters.RatedMediaView.as_view()),
     path("receiver/", exchange.ReceiverView.as_view()),
     path("pairing/", streams.PairingView.as_view()),
     path("session-protocol/", streams.ProtocolView.as_view()),

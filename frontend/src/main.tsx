@@ -10,14 +10,23 @@ import { createRoot } from "react-dom/client";
 import { createBrowserRouter, RouterProvider } from "react-router";
 
 import { queries } from "./api/queries";
+import { AnnotatePage } from "./campaigns/annotating/AnnotatePage";
+import { CampaignPage } from "./campaigns/CampaignPage";
+import { CampaignsPage } from "./campaigns/CampaignsPage";
+import { DatasetPage } from "./datasets/DatasetPage";
+import { DatasetsPage } from "./datasets/DatasetsPage";
 import { PasswordPage, SetupPage } from "./entrance/pages";
 import { ExchangePage } from "./exchange/ExchangePage";
 import { CheckPage } from "./headsets/CheckPage";
 import { HeadsetsPage } from "./headsets/HeadsetsPage";
 import { JoinPage } from "./headsets/JoinPage";
+import { ModelPage } from "./models/ModelPage";
+import { ModelsPage } from "./models/ModelsPage";
+import { RatePage } from "./ratings/RatePage";
 import { NotFound, PageFailure, Pending } from "./shell/Failure";
 import { Shell } from "./shell/Shell";
 import { theme } from "./shell/theme";
+import { StudioPage } from "./studio/StudioPage";
 import { StudyPage } from "./study/StudyPage";
 import { WorklistPage } from "./worklist/WorklistPage";
 
@@ -28,6 +37,7 @@ const router = createBrowserRouter([
     children: [
       { path: "/setup", Component: SetupPage },
       { path: "/join", Component: JoinPage },
+      { path: "/rate", Component: RatePage },
       { path: "/check", Component: CheckPage },
       { path: "/sessions/:id", lazy: () => import("./hologram/HologramPage") },
       { path: "/password", Component: PasswordPage },
@@ -38,6 +48,17 @@ const router = createBrowserRouter([
           { path: "/studies/:id", Component: StudyPage },
           { path: "/headsets", Component: HeadsetsPage },
           { path: "/exchange", Component: ExchangePage },
+          { path: "/studio", Component: StudioPage },
+          { path: "/simulators/:id", lazy: () => import("./studio/live/SimulatorPage") },
+          { path: "/datasets", Component: DatasetsPage },
+          { path: "/datasets/:id", Component: DatasetPage },
+          { path: "/campaigns", Component: CampaignsPage },
+          { path: "/campaigns/:id", Component: CampaignPage },
+          { path: "/campaigns/:id/annotate", Component: AnnotatePage },
+          { path: "/rating-studies/:id", lazy: () => import("./ratings/ResultsPage") },
+          { path: "/models", Component: ModelsPage },
+          { path: "/models/:id", Component: ModelPage },
+          { path: "/runs/:id", lazy: () => import("./models/RunPage") },
           { path: "*", Component: NotFound },
         ],
       },

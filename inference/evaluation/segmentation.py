@@ -3,53 +3,65 @@
 from collections import defaultdict
 from pathlib import Path
 
-from PIL import Image
+import numpy as np
 
 from inference.evaluation.pictures import worst_slice
 from inference.evaluation.scores import matches, overlap
-from inference.evaluation.summary import CaseScores, SegmentationEvaluation
+from inference.evaluation.summary import CaseScores, Summary
+from inference.frames.collection import spread
+from inference.frames.images import Picture
 from inference.liver.analysis import analyse
 from inference.models.file import Model
 from inference.progress import Progress
 from inference.refusal import Refusal
-from inference.segmentation.datasets.dataset import Case, Dataset, fingerprint
+from inference.segmentation.datasets.dataset import Case, Dataset
 from inference.segmentation.datasets.layouts import open_dataset
 from inference.segmentation.intensity import window_for
 from inference.segmentation.segmenter import Segmenter
+from inference.training.evaluation import MOST_PICTURES, CaseResult, Evaluation
 from inference.volumes.geometry import bounding_box
 from inference.volumes.structures import is_liver
 from inference.volumes.volume import LabelMap
 
 WORST_PICTURES = 3
-Pictures = dict[int, list[tuple[float, Image.Image]]]
+Pictures = dict[int, list[tuple[float, Picture]]]
 """For each label, its worst scans' Dice and pictures."""
 
 
-def evaluate(model: Model, data: Path, progress: Progress) -> SegmentationEvaluation | None:
+def evaluate(model: Model, data: Path, progress: Progress, most: int | None) -> Evaluation | None:
     segmenter, dataset = Segmenter(model), open_dataset(data)
     dataset.check_fits(segmenter.plan)
-    seen = set()
+    seen, known = set(), set(model.card.trained_on)
     for done, case in enumerate(dataset.cases):
         progress(0.2 * done / len(dataset.cases), "Setting training patients aside")
-        if case.patient not in seen and fingerprint(dataset.read(case)[0]) in model.card.trained_on:
+        if case.patient not in seen and case.fingerprints(dataset.read(case)[0]) & known:
             seen.add(case.patient)
-    if not (cases := [case for case in dataset.cases if case.patient not in seen]):
+    if not (cases := spread([case for case in dataset.cases if case.patient not in seen], most)):
         return None
 
-    scores = []
+    scores, results = [], []
     worst: Pictures = defaultdict(list)
     for done, case in enumerate(cases):
         progress(0.2 + 0.8 * done / len(cases), f"Scoring scan {done + 1} of {len(cases)}")
-        scores.append(_score(case, dataset, segmenter, worst))
+        own, views = _score(case, dataset, segmenter, worst)
+        scores.append(own)
+        dice = {f"Dice, {name}": each.dice for name, each in own.structures.items() if each.true_ml}
+        picture = np.hstack(views) if views and done < MOST_PICTURES else None
+        results.append(CaseResult(case.name, dice, picture))
     pictures = {
         f"label-{label}-worst-{rank}": picture
         for label, ranked in worst.items()
         for rank, (_, picture) in enumerate(ranked, start=1)
     }
-    return SegmentationEvaluation(scores, pictures)
+    summed, details = Summary(scores), [each.model_dump() for each in scores]
+    return Evaluation(summed.summary, summed.headline, summed.tables, results, pictures, details)
 
 
-def _score(case: Case, dataset: Dataset, segmenter: Segmenter, worst: Pictures) -> CaseScores:
+def _score(
+    case: Case, dataset: Dataset, segmenter: Segmenter, worst: Pictures
+) -> tuple[CaseScores, list[Picture]]:
+    """With the worst slice of each structure."""
+    views = []
     scan, truth = dataset.read(case)
     scores = CaseScores(
         case=case.name,
@@ -78,6 +90,7 @@ def _score(case: Case, dataset: Dataset, segmenter: Segmenter, worst: Pictures) 
         if result.true_ml:
             title = f"{case.name}: {name}, Dice {result.dice:.3f}"
             picture = worst_slice(scan, window_for(scan, segmenter.plan), masks[0], masks[1], title)
+            views.append(picture)
             ranked = sorted([*worst[label], (result.dice, picture)], key=lambda each: each[0])
             worst[label] = ranked[:WORST_PICTURES]
-    return scores
+    return scores, views

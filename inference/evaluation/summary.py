@@ -1,19 +1,16 @@
 """Scores of many scans, summed up for the card, for people and for a folder."""
 
-import json
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from statistics import fmean, median
 from typing import Any
 
-from PIL import Image
 from pydantic import BaseModel
 
-from inference.evaluation.intervals import as_text, over_patients, proportion
 from inference.evaluation.scores import SURFACE_TOLERANCE_MM, Match, Overlap
+from inference.intervals import as_text, over_patients, proportion
 
 SIZES_MM = {"under 10 mm": (0, 10), "10 to 20 mm": (10, 20), "20 mm or more": (20, 1e9)}
 
@@ -53,9 +50,8 @@ METRICS = {
 
 
 @dataclass(frozen=True)
-class SegmentationEvaluation:
+class Summary:
     cases: list[CaseScores]
-    pictures: dict[str, Image.Image]
 
     @cached_property
     def summary(self) -> dict[str, Any]:
@@ -93,11 +89,10 @@ class SegmentationEvaluation:
             by_size.append([size, str(each["real"]), recall, str(each["candidates"]), precision])
         return [table for table in (by_case, overall, by_size) if len(table) > 1]
 
-    def write(self, folder: Path) -> None:
-        everything = {**self.summary, "cases": [case.model_dump() for case in self.cases]}
-        (folder / "metrics.json").write_text(json.dumps(everything, indent=2))
-        for name, picture in self.pictures.items():
-            picture.save(folder / f"{name}.png")
+    @property
+    def headline(self) -> dict[str, float]:
+        scored = ((name, each["dice"]) for name, each in self.summary["structures"].items())
+        return {f"Dice, {name}": dice["value"] for name, dice in scored if dice}
 
     def _structure(self, name: str) -> dict[str, Any]:
         by_patient = defaultdict(list)

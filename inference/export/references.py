@@ -16,12 +16,12 @@ from inference.export.dicom_images import (
     derived_uid,
     write_dicom_images,
 )
+from inference.sources import sources_at
 from inference.volumes.dicom import tags
 from inference.volumes.dicom.stack import Stack
 from inference.volumes.geometry import affine_from, bounding_box
 from inference.volumes.inventory import take_inventory
 from inference.volumes.scan import Details
-from inference.volumes.sources import sources_at
 from inference.volumes.volume import LabelMap, Volume
 
 VALID = {

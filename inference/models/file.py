@@ -1,20 +1,20 @@
 """A model is one safetensors file with its card in the metadata. Nothing is ever unpickled."""
 
 import hashlib
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 import torch
-from pydantic import ValidationError
-from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save_file
 
 from inference.atomic import atomic_file
 from inference.models.card import ModelCard
+from inference.models.locating import CARD_KEY, locate, read_card
 from inference.refusal import Refusal
 
-BUNDLED = Path(__file__).parent / "bundled"
-CARD_KEY = "viscera.card"
+Network = TypeVar("Network", bound=torch.nn.Module)
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,33 +23,34 @@ class Model:
     weights: dict[str, torch.Tensor]
     sha256: str
 
-    def load_into(self, network: torch.nn.Module) -> None:
-        try:
-            network.load_state_dict(self.weights)
-        except RuntimeError as error:
-            raise Refusal(f"The weights of {self.card.name} do not fit its card.") from error
+    def build(self, make: Callable[[], Network]) -> Network:
+        """The network with these weights. None is allocated that the file does not fill."""
+        with torch.device("meta"):
+            wanted = {name: tensor.shape for name, tensor in make().state_dict().items()}
+        if wanted != {name: tensor.shape for name, tensor in self.weights.items()}:
+            raise Refusal(f"The weights of {self.card.name} do not fit the network on its card.")
+        network = make()
+        network.load_state_dict(self.weights)
+        return network
 
 
-def load_model(name_or_path: str | Path) -> Model:
-    """Open a bundled model by name, or a model file."""
-    bundled = {path.stem: path for path in BUNDLED.glob("*.safetensors")}
-    path = bundled.get(str(name_or_path), Path(name_or_path))
-    if not path.is_file():
-        raise Refusal(f"{path} is neither a file nor a bundled model ({', '.join(bundled)}).")
-    try:
-        with safe_open(path, "pt") as file:
-            card = ModelCard.model_validate_json((file.metadata() or {}).get(CARD_KEY, ""))
-        weights = load_file(path)
-    except (SafetensorError, ValidationError) as error:
-        raise Refusal(f"{path.name} is not a model file that this Viscera can read.") from error
-    return Model(card, weights, hashlib.sha256(path.read_bytes()).hexdigest())
+def load_model(name: str | Path, file_name: str = "") -> Model:
+    """`file_name` is what messages call it."""
+    path = locate(name)
+    card, weights = read_card(path, file_name), load_file(path)
+    if not all(tensor.float().isfinite().all() for tensor in weights.values()):
+        raise Refusal(f"{card.name} has weights that are not numbers. Its training diverged.")
+    with path.open("rb") as file:
+        return Model(card, weights, hashlib.file_digest(file, "sha256").hexdigest())
 
 
-def save_model(card: ModelCard, network: torch.nn.Module, path: Path) -> None:
+def save_model(card: ModelCard, weights: Mapping[str, torch.Tensor], path: Path) -> None:
     """Kernels go in half precision. The small vectors stay exact, as variances can overflow."""
-    weights = {
-        name: (tensor.half() if tensor.ndim > 1 else tensor).cpu().contiguous()
-        for name, tensor in network.state_dict().items()
+    stored = {
+        name: (tensor.half() if tensor.ndim > 1 and tensor.is_floating_point() else tensor)
+        .cpu()
+        .contiguous()
+        for name, tensor in weights.items()
     }
     with atomic_file(path) as scratch:
-        save_file(weights, scratch, {CARD_KEY: card.model_dump_json()})
+        save_file(stored, scratch, {CARD_KEY: card.model_dump_json()})

@@ -93,8 +93,18 @@ class RayCaster:
 
     def pick(self, look: Look, ray: View) -> Vector | None:
         """The first point along the ray at which something is clearly visible."""
-        (depth,) = self._cast(look, [ray], (1, 1), PICKING, picking=True).view(np.float32)
+        depth = self.depths(look, ray, (1, 1), PICKING)[0, 0]
         return ray.eye + depth * ray.corner / np.linalg.norm(ray.corner) if depth >= 0 else None
+
+    def depths(
+        self, look: Look, view: View, size: tuple[int, int], quality: Quality
+    ) -> NDArray[np.float32]:
+        """Millimetres along each ray to where it is first clearly stopped, or -1."""
+        return (
+            self._cast(look, [view], size, quality, picking=True)
+            .view(np.float32)
+            .reshape(size[::-1])
+        )
 
     @property
     def finest_mm(self) -> float:
@@ -167,7 +177,7 @@ class RayCaster:
         if self.pixels.size < byte_count:
             self.pixels = self.device.create_buffer(size=byte_count, usage="STORAGE|COPY_SRC")
 
-        pipeline = _pipeline(preset.maximum, bool(channels))
+        pipeline = _pipeline(preset.maximum, preset.wall, bool(channels))
         textures = level.texture, occupancy.texture, _segments(preset), self.mask_texture
         resources = [{"buffer": self.uniforms}, {"buffer": self.pixels}, self.sampler]
         resources += [texture.create_view() for texture in textures]
@@ -224,7 +234,7 @@ def _segments(preset: Preset) -> wgpu.GPUTexture:
 
 
 @cache
-def _pipeline(maximum: bool, labels: bool) -> wgpu.GPUComputePipeline:
+def _pipeline(maximum: bool, wall: bool, labels: bool) -> wgpu.GPUComputePipeline:
     device = graphics_device()
     module = device.create_shader_module(
         code=Path(__file__).with_suffix(".wgsl").read_text("utf-8")
@@ -232,6 +242,6 @@ def _pipeline(maximum: bool, labels: bool) -> wgpu.GPUComputePipeline:
     stage = {
         "module": module,
         "entry_point": "main",
-        "constants": {"MAXIMUM": maximum, "LABELS": labels},
+        "constants": {"MAXIMUM": maximum, "WALL": wall, "LABELS": labels},
     }
     return device.create_compute_pipeline(layout="auto", compute=stage)

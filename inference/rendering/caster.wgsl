@@ -4,6 +4,7 @@
 // and sampling each have a tight loop of their own, and lighting waits outside both.
 
 override MAXIMUM: bool;
+override WALL: bool;
 override LABELS: bool;
 
 const BRICK = 4.0;
@@ -68,7 +69,14 @@ struct Ray {
 
 fn ray_through(view: View, place: vec2f) -> Ray {
     var ray: Ray;
-    let direction = normalize(view.corner + place.x * view.across + place.y * view.down);
+    var direction = normalize(view.corner + place.x * view.across + place.y * view.down);
+    if WALL {
+        // An equidistant lens: the angle from the axis grows evenly across the picture.
+        let aside = (place.x - 0.5) * view.across + (place.y - 0.5) * view.down;
+        let angle = max(length(aside), 1e-6);
+        let axis = view.corner + (view.across + view.down) / 2.0;
+        direction = normalize(axis * cos(angle) + aside * sin(angle) / angle);
+    }
     ray.direction = direction.xyz;
     ray.origin = (frame.world_to_voxel * view.eye).xyz;
     let heading = (frame.world_to_voxel * direction).xyz;
@@ -265,6 +273,53 @@ fn maximum(ray: Ray) -> vec2f {
     return vec2f(saturate((best.x - frame.low) / (frame.high - frame.low)), best.y);
 }
 
+// Smooth and fixed to the patient, from -1 to 1, with about `per_mm` waves in 6 mm.
+fn ripples(place: vec3f, per_mm: f32) -> vec3f {
+    let turned = mat3x3f(0.36, 0.48, -0.8, -0.8, 0.6, 0.0, 0.48, 0.64, 0.6) * place * per_mm;
+    return sin(turned + 1.7 * sin(turned.yzx * 0.63 + 1.3 * sin(place.zxy * per_mm * 0.41)));
+}
+
+// The first surface, wet and lit from the lens, and its distance.
+fn wall(ray: Ray, eye: vec3f) -> vec4f {
+    var t = frame.step;
+    var value = -1e4;
+    while t < ray.far + frame.step && value < frame.low {
+        t = skipped(ray, t, false, 0.0);
+        for (var index = 0; index < 3 && value < frame.low; index++) {
+            value = value_at(ray, ray.origin + t * ray.heading);
+            t += frame.step;
+        }
+    }
+    let missed = value < frame.low;
+    var ends = vec2f(t - 2.0 * frame.step, t - frame.step);
+    var values = vec2f(min(value_at(ray, ray.origin + ends.x * ray.heading), frame.low - 1.0), value);
+    for (var index = 0; index < 2; index++) {
+        t = mix(ends.x, ends.y, (frame.low - values.x) / (values.y - values.x));
+        value = value_at(ray, ray.origin + t * ray.heading);
+        let beyond = vec2((value < frame.low), (value >= frame.low));
+        ends = select(ends, vec2f(t), beyond);
+        values = select(values, vec2f(value), beyond);
+    }
+    if missed || t > ray.far {
+        return vec4f(0.0, 0.0, 0.0, -1.0);
+    }
+
+    let place = eye + t * ray.direction;
+    let coarse = ripples(place, 1.1);
+    let fine = ripples(place.yzx, 6.1) * saturate(2.0 - t / 25.0);
+    let inward = normalize(scan_gradient(ray, t) + 1e-6);
+    let facing = saturate(dot(inward, ray.direction));
+    let glint = saturate(dot(normalize(inward + 0.07 * coarse + 0.09 * fine), ray.direction));
+    let light = pow(frame.brightness / (t + 0.35 * frame.brightness), 1.5);
+    // A hint of veins and grain, which stays put on the wall as a translator's texture should.
+    let veins = saturate(1.0 - 7.0 * abs(coarse.xy + 0.6 * coarse.zx + 0.16 * fine.xz));
+    let vein = max(veins.x * saturate(coarse.y + 0.6), 0.6 * veins.y) * saturate(2.0 - t / 25.0);
+    let mottle = 1.0 + 0.03 * coarse.x * coarse.y + 0.015 * fine.x * fine.z - vein * vec3f(0.02, 0.11, 0.09);
+    let tissue = textureLoad(segments, vec2i(), 0).rgb * mottle * (0.25 + 0.75 * facing);
+    let exposed = 1.0 - exp(-1.9 * light * (tissue + 1.5 * smoothstep(0.9975, 0.9998, glint)));
+    return vec4f(exposed / frame.brightness, t);
+}
+
 // Four by two is what a CPU runs in lockstep, and such neighbours share their cache lines.
 @compute @workgroup_size(4, 16)
 fn main(@builtin(global_invocation_id) id: vec3u) {
@@ -274,7 +329,9 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     }
     let ray = ray_through(frame.views[id.z], (vec2f(id.xy) + 0.5) / size);
     var result = vec4f(0.0, 0.0, 0.0, -1.0);
-    if !MAXIMUM || LABELS {
+    if WALL {
+        result = wall(ray, frame.views[id.z].eye.xyz);
+    } else if !MAXIMUM || LABELS {
         result = composite(ray);
     }
     if MAXIMUM {

@@ -26,6 +26,10 @@ class Preset:
     maximum: bool = False
     """Show the largest value along each ray, black at the first stop and white at the last."""
 
+    wall: bool = False
+    """An endoscope's view of the surface at the first stop, in its colour. The view's tangents are
+    then angles, and the look's brightness is the distance in millimetres that the light suits."""
+
     @property
     def low(self) -> float:
         return self.stops[0][0]
@@ -54,6 +58,7 @@ class Preset:
         return np.concatenate([colour, samples[..., 3:].mean(axis=2)], axis=-1, dtype=np.float32)
 
 
+WALL = Preset("Endoscope", True, ((-600, FLESH, 1 - 1e-6), (0, FLESH, 1 - 1e-6)), wall=True)
 PRESETS = {
     "bone": Preset(
         "Bone",

@@ -1,6 +1,7 @@
 """The two U-Nets."""
 
 from collections.abc import Sequence
+from math import prod
 
 import torch
 from torch import nn
@@ -35,7 +36,7 @@ class UNet(nn.Module):
         if thick_slices:
             strides[0] = (1, 2, 2)
         top = widths[0]
-        self.multiple = torch.tensor(strides).prod(dim=0).tolist()
+        self.multiple = [prod(axis) for axis in zip(*strides, strict=True)]
         self.stem = nn.Sequential(_block(inputs, top, IN_PLANE), _block(top, top, IN_PLANE))
         self.down, self.up, self.merge = nn.ModuleList(), nn.ModuleList(), nn.ModuleList()
         for level, stride in enumerate(strides):
@@ -71,8 +72,10 @@ class Networks(nn.Module):
     The refiner gives "target", then one logit for each structure after the first.
     """
 
-    def __init__(self, plan: Plan, device: torch.device) -> None:
+    def __init__(self, plan: Plan) -> None:
         super().__init__()
         self.locator = UNet(1, 2, plan.locator_widths, thick_slices=False)
         self.refiner = UNet(2, len(plan.structures), plan.refiner_widths, thick_slices=True)
+
+    def move_to(self, device: torch.device) -> None:
         self.to(device, memory_format=torch.channels_last_3d)  # type: ignore[call-overload]

@@ -2,10 +2,9 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
 from inference.models.card import ModelCard
-from inference.refusal import Refusal
 
 Millimetres = Annotated[float, Field(ge=0.01, le=20)]
 Widths = Annotated[list[Annotated[int, Field(ge=1, le=1024)]], Field(min_length=2, max_length=6)]
@@ -29,10 +28,7 @@ class Plan(BaseModel, frozen=True):
 
     @classmethod
     def of(cls, card: ModelCard) -> "Plan":
-        try:
-            return cls.model_validate(card.architecture)
-        except ValidationError as error:
-            raise Refusal(f"{card.name} is not a segmentation model.") from error
+        return card.architecture_for(cls, "segmentation")
 
     @property
     def margin_mm(self) -> float:

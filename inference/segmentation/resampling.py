@@ -7,9 +7,11 @@ import numpy as np
 import torch
 from numpy.typing import ArrayLike
 
+from inference.refusal import Refusal
 from inference.segmentation.intensity import Window
 from inference.volumes.volume import Grid, Volume
 
+MAX_GRID_VOXELS = 1 << 29
 SLAB_VOXELS = 1 << 22
 """Full-resolution work goes slab by slab, which bounds memory and suits the cache."""
 
@@ -53,7 +55,10 @@ def axes_of(grid: Grid) -> Axes:
 
 def respaced(axes: Axes, spacing_xyz_mm: ArrayLike) -> Axes:
     steps = np.broadcast_to(spacing_xyz_mm, 3)[::-1].tolist()
-    return [axis.respaced(step) for axis, step in zip(axes, steps, strict=True)]
+    grid = [axis.respaced(step) for axis, step in zip(axes, steps, strict=True)]
+    if np.prod([float(axis.count) for axis in grid]) > MAX_GRID_VOXELS:
+        raise Refusal(f"The model's grid of {min(steps):g} mm is too fine for a scan of this size.")
+    return grid
 
 
 def slabs(shape: Sequence[int]) -> list[slice]:

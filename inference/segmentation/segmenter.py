@@ -68,9 +68,8 @@ class Location:
 class Segmenter:
     def __init__(self, model: Model) -> None:
         self.model, self.plan, self.device = model, Plan.of(model.card), best_device()
-        self.networks = Networks(self.plan, self.device)
-        model.load_into(self.networks)
-        self.networks.eval()
+        self.networks = model.build(lambda: Networks(self.plan)).eval()
+        self.networks.move_to(self.device)
 
     @torch.inference_mode()
     def locate(self, scan: Volume) -> Location:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
-from inference.training.settings import TrainingSettings
+from inference.training.settings import Preset, TrainingSettings
 
 PatchSide = Annotated[int, Field(ge=32, le=256, multiple_of=16)]
 Commas = BeforeValidator(lambda value: value.split(",") if isinstance(value, str) else value)
@@ -27,3 +27,12 @@ class SegmentationSettings(TrainingSettings, frozen=True):
     painted_lesions: float = Field(
         0.35, ge=0, le=1, description="Share of CT patches that get synthetic lesions"
     )
+
+
+PRESETS = {
+    "default": Preset("Viscera's two U-Nets"),
+    "fine-tune": Preset("Go on from a model, gently", {"steps": 600, "learning_rate": 0.002}),
+    "quick": Preset(
+        "A quick trial", {"steps": 100, "width": 4, "patch": (48, 48, 32), "validations": 4}
+    ),
+}

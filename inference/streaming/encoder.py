@@ -37,6 +37,12 @@ def stamped(picture: NDArray[np.uint8], pose_id: int) -> NDArray[np.uint8]:
     return np.concatenate([picture, strip])
 
 
+def read_stamp(picture: NDArray[np.uint8]) -> int:
+    """The id below a frame that a client has stamped in the same way."""
+    middles = ((np.arange(16) + 0.5) * picture.shape[1] / STAMP_BITS).astype(int)
+    return int((picture[-STAMP_ROWS // 2, middles, 1] > 127) @ (1 << np.arange(16)))
+
+
 class Encoded(NamedTuple):
     data: bytes
     is_key: bool

@@ -1,64 +1,48 @@
-"""One peer's video: always of the newest pose, small while it moves and sharp when it rests."""
+"""One peer's video: always the newest picture, so that nothing queues."""
 
 import asyncio
-import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 
+import av
 import numpy as np
 from numpy.typing import NDArray
 
-from inference.rendering.camera import View
-from inference.rendering.look import Look, Quality
-from inference.streaming.encoder import Encoded, Encoder, stamped
-from inference.streaming.hologram import Hologram, in_turn, moving_quality
-from inference.streaming.messages import Pose
-from inference.streaming.pacing import FRAME_S, BitRate, Ladder, rung
+from inference.streaming import messages
+from inference.streaming.encoder import Encoded, Encoder
+from inference.streaming.pacing import BitRate
 
-REST_S = 0.15
 REPEATS_S = (0.05, 0.1, 0.1, 0.2, 0.4)
 """A resting picture is sent again and again: that refines it, reveals a lost last packet, and
 tells the client that the stream is alive."""
 
-Shown = tuple[Hologram, Look]
+Send = Callable[[Encoded], Awaitable[None]]
+Input = messages.Pose | messages.Steer | av.VideoFrame | bytes
 
 
 class Feed:
-    def __init__(self, send: Callable[[Encoded], Awaitable[None]], codec: str) -> None:
-        self.send, self.encoder = send, Encoder(codec)
-        self.ladder, self.bit_rate = Ladder(), BitRate()
-        self.pose: Pose | None = None
-        self.shown: Shown | None = None
+    takes_camera = False
+
+    def __init__(self, send: Send, codec: str) -> None:
+        self.send, self.encoder, self.bit_rate = send, Encoder(codec), BitRate()
         self.picture: NDArray[np.uint8] | None = None
         self.key_wanted = False
         self.outdated, self.fresh = asyncio.Event(), asyncio.Event()
 
-    def see_from(self, pose: Pose) -> None:
-        if not self.pose or pose.id > self.pose.id:
-            self.pose = pose
-            self.outdated.set()
+    def take(self, given: Input) -> None:
+        """What the next picture depends on. It replaces any that is still waiting."""
+        raise NotImplementedError
 
-    def show(self, shown: Shown | None) -> None:
-        if shown != self.shown:
-            if not (shown and self.shown and shown[0] is self.shown[0]):
-                self.picture = None
-            self.shown = shown
-            self.outdated.set()
+    async def render_forever(self) -> None:
+        raise NotImplementedError
 
     def want_key_frame(self) -> None:
         self.key_wanted = True
         self.fresh.set()
 
-    async def render_forever(self) -> None:
-        while True:
-            await self.outdated.wait()
-            self.outdated.clear()
-            if self.pose and self.shown:
-                await self._render(self.pose, *self.shown)
-
     async def send_forever(self) -> None:
-        """Takes whichever picture is newest when the last one has gone, so nothing queues."""
+        """Takes whichever picture is newest when the last one has gone."""
         repeats = 0
         while True:
             is_new = await within(self.fresh, REPEATS_S[min(repeats, len(REPEATS_S) - 1)])
@@ -68,40 +52,6 @@ class Feed:
                 key, self.key_wanted = self.key_wanted, False
                 encode = partial(self.encoder.encode, self.picture, self.bit_rate.per_s, key)
                 await self.send(await asyncio.to_thread(encode))
-
-    async def _render(self, pose: Pose, hologram: Hologram, look: Look) -> None:
-        views = [View.from_pose(eye.matrix, eye.tangents) for eye in pose.eyes]
-        quick, full = rung(pose.size, self.ladder.number), rung(pose.size, 0)
-        quality = moving_quality(hologram.caster, views[0], pose.size[1] / quick.coarseness)
-        started = time.monotonic()
-        picture = await in_turn(partial(hologram.caster.render, look, views, quick.size, quality))
-        frame_s = time.monotonic() - started
-        self._publish(picture, pose, hologram)
-        self.ladder.record(frame_s)
-        if await within(self.outdated, REST_S):
-            return
-
-        # In bands, so that a move, or another peer's frame, never waits for the whole of it.
-        (width, height), bands, top, rows = full.size, [], 0, 16
-        while top < height and not self.outdated.is_set():
-            rows, started = min(rows, height - top), time.monotonic()
-            band = [view.band(top / height, (top + rows) / height) for view in views]
-            bands.append(
-                await in_turn(partial(hologram.caster.render, look, band, (width, rows), Quality()))
-            )
-            top += rows
-            rows = (
-                min(2 * rows, 128)
-                if time.monotonic() - started < FRAME_S / 2
-                else max(rows // 2, 4)
-            )
-        if top == height:
-            self._publish(np.concatenate(bands), pose, hologram)
-
-    def _publish(self, picture: NDArray[np.uint8], pose: Pose, hologram: Hologram) -> None:
-        if self.shown and self.shown[0] is hologram:
-            self.picture = stamped(picture, pose.id)
-            self.fresh.set()
 
 
 async def within(event: asyncio.Event, seconds: float) -> bool:

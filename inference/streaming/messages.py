@@ -94,7 +94,57 @@ class Signal(Strict):
     type: Literal["ping", "ack", "keyframe", "use-socket", "use-webrtc"]
 
 
-Said = Pose | Presence | Change | AddMark | Request | Browse | Offer | Signal
+Control = Annotated[float, Field(ge=-1, le=1)]
+Share = Annotated[float, Field(ge=0, le=1)]
+EvenSide = Annotated[int, Field(ge=64, le=1920, multiple_of=2)]
+
+
+class Steer(Strict):
+    """The controls that a trainee holds. Say it again a few times a second while they do."""
+
+    type: Literal["steer"]
+    id: int = Field(0, ge=0)
+    forward: Control = 0
+    right: Control = 0
+    up: Control = 0
+    roll: Control = 0
+
+
+class Go(Strict):
+    type: Literal["go"]
+    along_mm: Coordinate
+
+
+class Click(Strict):
+    """Fly through the organ at this place on the map or on a slice."""
+
+    type: Literal["click"]
+    chart: Literal["map", "axial", "coronal", "sagittal"]
+    x: Share
+    y: Share
+
+
+class Options(Strict):
+    type: Literal["options"]
+    size: tuple[EvenSide, EvenSide] = (256, 256)
+    model: Id | None = None
+    recording: bool = False
+
+
+Said = (
+    Pose
+    | Presence
+    | Change
+    | AddMark
+    | Request
+    | Browse
+    | Offer
+    | Signal
+    | Steer
+    | Go
+    | Click
+    | Options
+)
 SAID: TypeAdapter[Said] = TypeAdapter(Annotated[Said, Field(discriminator="type")])
 
 
@@ -132,13 +182,45 @@ class Catalogue(Strict):
 
 
 class Text(Strict):
-    """The answer to an offer or to a ping, or something that a person should read."""
+    """The answer to an offer, a ping or a camera's frame, or something for a person to read."""
 
-    type: Literal["answer", "pong", "notice"]
+    type: Literal["answer", "pong", "taken", "notice"]
     text: str = ""
 
 
-Told = State | Presences | Catalogue | Text
+class Course(Strict):
+    map: str
+    stretches: list[list[tuple[float, float]]]
+    """On the map, as shares of its sides."""
+
+    length_mm: float
+
+
+class Status(Strict):
+    type: Literal["status"] = "status"
+    ready: bool
+    problem: str
+    options: Options
+    synthetic: bool
+    course: Course | None
+
+
+class Slice(Strict):
+    picture: str
+    at: tuple[float, float]
+
+
+class Position(Strict):
+    type: Literal["position"] = "position"
+    along_mm: float
+    on_path: bool
+    touching: bool
+    point_ras_mm: Point
+    on_map: tuple[float, float]
+    slices: dict[str, Slice]
+
+
+Told = State | Presences | Catalogue | Text | Status | Position
 
 
 class Protocol(Strict):

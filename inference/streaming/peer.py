@@ -6,11 +6,13 @@ import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 from pydantic import ValidationError
 from websockets.asyncio.server import ServerConnection
 from websockets.exceptions import ConnectionClosed
 
+from inference.refusal import Refusal
 from inference.streaming import messages
 from inference.streaming.encoder import Encoded
 from inference.streaming.feed import Feed
@@ -22,6 +24,7 @@ MISBEHAVED, SILENT = 4400, 4408
 SILENCE_S, SEND_PATIENCE_S = 20, 1
 FRAMES_IN_FLIGHT = 2
 COSTS = {"offer": 300, "load": 60, "mark": 30, "unmark": 30, "browse": 30, "keyframe": 10}
+COSTS |= {"options": 30, "click": 60}
 """In units of a pose."""
 
 
@@ -36,10 +39,15 @@ class Guest:
     """The server's own address by which the guest reached it."""
 
 
-class Peer:
-    def __init__(self, guest: Guest, socket: ServerConnection, codec: str) -> None:
+OwnFeed = TypeVar("OwnFeed", bound=Feed)
+
+
+class Peer(Generic[OwnFeed]):
+    def __init__(
+        self, guest: Guest, socket: ServerConnection, feed: type[OwnFeed], codec: str
+    ) -> None:
         self.guest, self.socket = guest, socket
-        self.feed = Feed(self._send_video, codec)
+        self.feed = feed(self._send_video, codec)
         self.webrtc: Connection | None = None
         self.route = ""
         self.allowance = Allowance(at=time.monotonic())
@@ -60,7 +68,7 @@ class Peer:
         if not self.ended.done():
             self.ended.set_result((code, reason))
 
-    async def run(self, obey: Callable[["Peer", messages.Said], Awaitable[None]]) -> None:
+    async def run(self, obey: Callable[["Peer[OwnFeed]", messages.Said], Awaitable[None]]) -> None:
         """Until the client leaves or is ended. Whatever goes wrong here ends this peer alone."""
 
         async def commands() -> None:
@@ -72,7 +80,7 @@ class Peer:
                 await work()
             except ConnectionClosed:
                 self.end(1000, "")
-            except ValidationError:
+            except (ValidationError, Refusal):
                 self.end(MISBEHAVED, "A message was malformed.")
             except Exception:
                 logger.exception("A peer failed")
@@ -100,7 +108,11 @@ class Peer:
     async def negotiate(self, offer: str) -> None:
         if self.webrtc:
             await self.webrtc.close()
-        self.webrtc = Connection(self._receive, self.feed.want_key_frame)
+        self.webrtc = Connection(
+            self._receive,
+            self.feed.want_key_frame,
+            self.feed.take if self.feed.takes_camera else None,
+        )
         # A browser without H.264 gets no answer, and stays on the socket.
         with suppress(Exception):
             answer = await self.webrtc.answer(offer, self.guest.address)
@@ -116,6 +128,9 @@ class Peer:
 
     def _receive(self, data: str | bytes) -> None:
         """From the socket or a data channel. What cannot wait is done at once."""
+        if isinstance(data, bytes) and self.feed.takes_camera:
+            self.tell(messages.Text(type="taken"))
+            return self.feed.take(data)
         try:
             message = messages.SAID.validate_json(data if len(data) <= messages.MAX_BYTES else "")
         except ValidationError:
@@ -123,8 +138,8 @@ class Peer:
         if not self.allowance.spend(time.monotonic(), COSTS.get(message.type, 1)):
             return self.end(MISBEHAVED, "Too many messages.")
         match message:
-            case messages.Pose():
-                self.feed.see_from(message)
+            case messages.Pose() | messages.Steer():
+                self.feed.take(message)
             case messages.Presence():
                 self.presence = message
             case messages.Signal(type="ping"):

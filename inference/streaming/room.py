@@ -10,6 +10,7 @@ from inference.refusal import Refusal
 from inference.streaming import messages
 from inference.streaming.feed import within
 from inference.streaming.hologram import Hologram, in_turn
+from inference.streaming.hologram_feed import HologramFeed
 from inference.streaming.library import Library, Record
 from inference.streaming.peer import MISBEHAVED, Guest, Peer
 from inference.streaming.scene import Scene
@@ -19,6 +20,8 @@ PRESENCE_S, RECORD_S = 1 / 15, 1.5
 LINGER_S, FIRST_GUEST_S = 5, 30
 """How long an empty room waits, so that a reload need not load the scan again."""
 
+Viewer = Peer[HologramFeed]
+
 
 class Room:
     def __init__(
@@ -27,7 +30,7 @@ class Room:
         """`host` is the user who opened the session, and presents whenever nobody else does."""
         self.library, self.scene, self.host = library, scene, host
         self.max_peers, self.codec = max_peers, codec
-        self.peers: dict[str, Peer] = {}
+        self.peers: dict[str, Viewer] = {}
         self.presenter: str | None = None
         self.hologram: Hologram | None = None
         self.record: Record | None = None
@@ -50,7 +53,7 @@ class Room:
             earlier.end(REPLACED, "This session is now open in another window.")
         elif len(self.peers) >= self.max_peers:
             return await socket.close(FULL, f"The session is full: it takes {self.max_peers}.")
-        peer = self.peers[guest.id] = Peer(guest, socket, self.codec)
+        peer = self.peers[guest.id] = Peer(guest, socket, HologramFeed, self.codec)
         if self.presenter not in self.peers and guest.user == self.host:
             self.presenter = guest.id
         self._publish()
@@ -63,7 +66,7 @@ class Room:
             self._publish()
         return None
 
-    async def _obey(self, peer: Peer, message: messages.Said) -> None:
+    async def _obey(self, peer: Viewer, message: messages.Said) -> None:
         try:
             match message:
                 case messages.Offer():
@@ -87,7 +90,7 @@ class Room:
         except Refusal as refusal:
             peer.tell(messages.Text(type="notice", text=str(refusal)))
 
-    async def _mark(self, peer: Peer, ray: messages.Ray) -> None:
+    async def _mark(self, peer: Viewer, ray: messages.Ray) -> None:
         hologram = self.hologram
         if not hologram or (point := await hologram.pick(self.scene, ray)) is None:
             raise Refusal("Nothing is visible there. Point at a surface to mark it.")
@@ -99,7 +102,7 @@ class Room:
         await asyncio.to_thread(edit)
         self.recheck.set()
 
-    async def _load(self, peer: Peer, series: str | None) -> None:
+    async def _load(self, peer: Viewer, series: str | None) -> None:
         if peer.guest.id != self.presenter:
             raise Refusal("Only the presenter can change the patient.")
         if series and not await asyncio.to_thread(self.library.record, series):
@@ -107,7 +110,7 @@ class Room:
         self.wanted = series
         self.recheck.set()
 
-    def _hand_over(self, peer: Peer, to: str | None) -> None:
+    def _hand_over(self, peer: Viewer, to: str | None) -> None:
         """One person may move the role between their own browser and headset."""
         presenter = self.peers.get(self.presenter or "")
         if presenter and presenter.guest.user != peer.guest.user:

@@ -4,6 +4,7 @@ import asyncio
 import re
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from contextvars import ContextVar
 from fractions import Fraction
 from typing import Any
@@ -18,10 +19,12 @@ from aiortc import (
     RTCRtpSender,
     RTCSessionDescription,
 )
+from aiortc.mediastreams import MediaStreamError
 
 from inference.streaming.encoder import Encoded
 
 TIME_BASE = Fraction(1, 90_000)
+CAMERA_RATES = "x-google-start-bitrate=4000;x-google-min-bitrate=1500"
 _address: ContextVar[str] = ContextVar("address")
 # aioice would listen on every interface but loopback. This listens only where the site was reached.
 aioice.ice.get_host_addresses = lambda use_ipv4, use_ipv6: [_address.get()]
@@ -40,12 +43,15 @@ class PacketTrack(MediaStreamTrack):
 
 class Connection:
     def __init__(
-        self, on_message: Callable[[Any], None], on_key_request: Callable[[], None]
+        self,
+        on_message: Callable[[Any], None],
+        on_key_request: Callable[[], None],
+        on_frame: Callable[[Any], None] | None,
     ) -> None:
         # With no list at all, aiortc would ask a public STUN server.
         self.peer, self.track = RTCPeerConnection(RTCConfiguration(iceServers=[])), PacketTrack()
         self.opened_at = time.monotonic()
-        self.video = self.peer.addTransceiver(self.track, "sendonly")
+        self.video = self.peer.addTransceiver(self.track, "sendrecv" if on_frame else "sendonly")
         # aiortc passes key-frame requests only to its own encoder.
         self.video.sender._send_keyframe = on_key_request  # type: ignore[method-assign]
         codecs = RTCRtpSender.getCapabilities("video").codecs
@@ -56,7 +62,13 @@ class Connection:
         def listen(channel: RTCDataChannel) -> None:
             channel.on("message", on_message)
 
+        async def watch(track: MediaStreamTrack) -> None:
+            with suppress(MediaStreamError):
+                while on_frame and track.kind == "video":
+                    on_frame(await track.recv())
+
         self.peer.on("datachannel", listen)
+        self.peer.on("track", watch)
 
     async def answer(self, offer: str, address: str) -> str:
         """The client's candidates are dropped, so nothing is ever sent to an address that it only
@@ -65,7 +77,10 @@ class Connection:
         _address.set(address)
         await self.peer.setRemoteDescription(RTCSessionDescription(offer, "offer"))
         await self.peer.setLocalDescription(await self.peer.createAnswer())
-        return self.peer.localDescription.sdp
+        # Chromium would send a camera at 300 kbit/s at first, and take many seconds to do better.
+        return self.peer.localDescription.sdp.replace(
+            "packetization-mode=1", f"packetization-mode=1;{CAMERA_RATES}"
+        )
 
     @property
     def connected(self) -> bool:

@@ -10,8 +10,10 @@ import torch
 
 
 class Muon(torch.optim.Optimizer):
-    def __init__(self, kernels: Iterable[torch.Tensor], lr: float, weight_decay: float) -> None:
-        super().__init__(kernels, {"lr": lr, "weight_decay": weight_decay, "momentum": 0.95})
+    def __init__(
+        self, kernels: Iterable[torch.Tensor], lr: float, weight_decay: float, momentum: float
+    ) -> None:
+        super().__init__(kernels, {"lr": lr, "weight_decay": weight_decay, "momentum": momentum})
 
     @torch.no_grad()
     def step(self) -> None:  # type: ignore[override]
@@ -34,3 +36,15 @@ def orthogonalised(matrix: torch.Tensor) -> torch.Tensor:
         gram = matrix @ matrix.T
         matrix = 3.4445 * matrix + (2.0315 * gram @ gram - 4.775 * gram) @ matrix
     return matrix
+
+
+def muon_and_adam(
+    network: torch.nn.Module, rate: float, weight_decay: float, momentum: float = 0.95
+) -> list[torch.optim.Optimizer]:
+    """Muon for the kernels, and Adam for the rest and for heads, which start at zero."""
+    kernels, others = list[torch.Tensor](), list[torch.Tensor]()
+    for weight in network.parameters():
+        if weight.requires_grad:
+            (kernels if weight.ndim > 2 and weight.count_nonzero() else others).append(weight)
+    adam = torch.optim.Adam(others, rate / 2, betas=(min(momentum, 0.9), 0.999))
+    return [Muon(kernels, rate, weight_decay, momentum), adam]

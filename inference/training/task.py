@@ -1,43 +1,53 @@
 """What the loop needs from a thing that can be learnt."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 import torch
+from torch import nn
+
+from inference.frames.images import Picture
+from inference.models.card import Validation
+from inference.models.file import Model
+from inference.progress import Progress
+from inference.training.shelf import Shelf
+
+Batch = TypeVar("Batch")
 
 
-class Task(Protocol):
-    """Built from a data folder, its settings, a device and perhaps a model to start from."""
-
-    @property
-    def network(self) -> torch.nn.Module:
-        """Every weight that goes into the model file."""
-
-    @property
-    def optimisers(self) -> Sequence[torch.optim.Optimizer]: ...
-
-    @property
-    def architecture(self) -> dict[str, Any]: ...
-
-    @property
-    def trained_on(self) -> list[str]: ...
-
-    def step(self, random: np.random.Generator, fraction: float) -> dict[str, float]:
-        """Draw a batch from `random` alone, update the weights, and return the losses."""
+@dataclass(frozen=True)
+class Setup:
+    data: Path
+    device: torch.device
+    start: Model | None
+    shelf: Shelf
+    progress: Progress
 
 
-class Evaluation(Protocol):
-    """How a model did on held-out items."""
+class Task(nn.Module, Generic[Batch]):
+    """Built from a `Setup` and its settings. All that changes as it learns is in its state dict
+    or its optimisers, so that a run resumes exactly."""
 
-    @property
-    def summary(self) -> dict[str, Any]:
-        """For the card: JSON that names no item."""
+    network: nn.Module
+    """Every weight that goes into the model file."""
 
-    @property
-    def tables(self) -> list[list[list[str]]]:
-        """For people. Each table's first row is its heading."""
+    optimisers: Sequence[torch.optim.Optimizer]
+    architecture: dict[str, Any]
+    trained_on: list[str]
+    default_steps = 5000
+    """The budget if the settings give none."""
 
-    def write(self, folder: Path) -> None:
-        """Everything, item by item, with pictures of the worst."""
+    def batch(self, random: np.random.Generator) -> Batch:
+        """Drawn from `random` alone, on another thread, while the step before it runs."""
+        raise NotImplementedError
+
+    def step(self, batch: Batch, fraction: float) -> dict[str, float]:
+        """Update the weights and return the losses."""
+        raise NotImplementedError
+
+    def validate(self, network: Any) -> tuple[Validation, Picture] | None:
+        """How a copy of `network` does, with a sample of its work. None without validation data."""
+        raise NotImplementedError

@@ -9,11 +9,11 @@ from pydicom.pixels import iter_pixels
 from scipy import ndimage
 
 from inference.refusal import Refusal
+from inference.sources import Source
 from inference.volumes.dicom.frames import frames_of
 from inference.volumes.dicom.instance import Instance, read_instance, refusing_damage
 from inference.volumes.formats.nifti import is_nifti, read_labels
 from inference.volumes.geometry import Affine, affine_from
-from inference.volumes.sources import Source
 from inference.volumes.structures import LESION, LIVER, LIVER_STRUCTURES, VESSEL
 from inference.volumes.volume import LabelMap, Volume
 

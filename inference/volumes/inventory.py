@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from inference.refusal import Refusal
+from inference.sources import Source, is_system_file, sources_at, unpacked
 from inference.volumes.dicom.instance import Instance, read_instance
 from inference.volumes.dicom.sorting import Incomplete, sort_instances
 from inference.volumes.formats.files import Siblings, find_file_scan
 from inference.volumes.scan import LeftOut, Scan
-from inference.volumes.sources import Source, is_system_file, sources_at, unpacked
 from inference.volumes.volume import Volume
 
 

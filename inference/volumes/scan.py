@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from inference.volumes.sources import Source
+from inference.sources import Source
 from inference.volumes.volume import Volume
 
 GENERIC = re.compile(

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
+from inference.limits import check_spacing, check_voxel_count
 from inference.refusal import Refusal
 from inference.volumes.geometry import Affine, Vector, affine_from
-from inference.volumes.limits import check_spacing, check_voxel_count
 from inference.volumes.volume import Volume
 
 # Headers round positions, often to a tenth of a millimetre; less than this is no real deviation.

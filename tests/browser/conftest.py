@@ -1,21 +1,24 @@
-import shutil
+import os
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.support.browser import launch
 from tests.support.site import PASSWORD
 
-PATIENCE_MS = 180_000
+PATIENCE_MS = int(os.environ.get("VISCERA_TEST_PATIENCE_S", 180)) * 1000
 expect.set_options(timeout=PATIENCE_MS)
 
 
 @pytest.fixture(scope="package")
-def browser():
+def playwright():
     with sync_playwright() as playwright:
-        program = shutil.which("chromium") or shutil.which("chromium-browser")
-        yield playwright.chromium.launch(
-            executable_path=program, args=["--enable-unsafe-swiftshader"]
-        )
+        yield playwright
+
+
+@pytest.fixture(scope="package")
+def browser(playwright):
+    return launch(playwright)
 
 
 @pytest.fixture
@@ -23,9 +26,9 @@ def new_page(browser, site):
     """Opens a page, signed in as a member if one is given. No page may throw or call outside."""
     contexts, faults = [], []
 
-    def open_page(member=None, width=1280, height=800):
+    def open_page(member=None, width=1280, height=800, using=browser):
         contexts.append(
-            browser.new_context(base_url=site.url, viewport={"width": width, "height": height})
+            using.new_context(base_url=site.url, viewport={"width": width, "height": height})
         )
         page = contexts[-1].new_page()
         page.set_default_timeout(PATIENCE_MS)
@@ -41,7 +44,7 @@ def new_page(browser, site):
             page.get_by_label("User name").fill(member.username)
             page.locator("[name=password]").fill(PASSWORD)
             page.keyboard.press("Enter")
-            expect(page.get_by_role("link", name="Worklist")).to_be_visible()
+            expect(page.get_by_role("link", name="Datasets")).to_be_visible()
         return page
 
     yield open_page

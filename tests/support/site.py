@@ -23,13 +23,13 @@ from django.db import transaction
 from webapp.accounts.models import *
 password, teams = make_password({PASSWORD!r}), []
 with transaction.atomic():
-    for number in range(80):
+    for number in range(120):
         team, tokens = Team.objects.create(name=f"team{{number}}"), {{}}
-        for role in *Role.values, "root":
+        for role in *Role.values, "root", "colleague":
             user = User.objects.create(
                 username=f"{{role}}{{number}}", password=password, is_superuser=role == "root"
             )
-            user.join(team, Role.values if role == "root" else [role])
+            user.join(team, {{"root": Role.values, "colleague": ["annotator"]}}.get(role, [role]))
             tokens[role] = [user.username, ApiToken.issue(user)]
         teams.append([team.pk, tokens])
 print(json.dumps(teams))
@@ -136,7 +136,18 @@ class Client(httpx.Client):
         return self.get(path).raise_for_status().json()
 
     def all(self, kind):
-        return self.read(f"/api/{kind}/")["results"]
+        found = self.read(f"/api/{kind}/")
+        return found if isinstance(found, list) else found["results"]
+
+    def make(self, path, **values):
+        response = self.post(path, json=values)
+        assert response.is_success, response.text
+        return response.content and response.json()
+
+    def succeeded(self, job_id):
+        job = self.finished(job_id)
+        assert job["state"] == "succeeded", job["error"]
+        return job["result"]
 
     def submit(self, content, name="scan.zip"):
         return self.start("/api/scans/", files={"file": (name, content)})
@@ -162,9 +173,8 @@ class Client(httpx.Client):
         return job
 
     def download(self, job_id):
-        job = self.finished(job_id)
-        assert job["state"] == "succeeded", job["error"]
-        return self.get(job["file_url"]).raise_for_status().content
+        self.succeeded(job_id)
+        return self.get(self.job(job_id)["file_url"]).raise_for_status().content
 
     def cookie(self):
         """For a browser, of a session that has signed in."""
@@ -213,7 +223,8 @@ def site(tmp_path_factory):
 
 @pytest.fixture
 def team(site):
-    """A team of this test's own: a client for each role, and "root", a superuser with them all."""
+    """A team of this test's own: a client for each role; "root", a superuser with them all;
+    and "colleague", a second annotator."""
     return site.new_team()
 
 

@@ -11,6 +11,7 @@ from rest_framework.viewsets import GenericViewSet
 from webapp.accounts.models import Role, Team, User
 
 Row = TypeVar("Row", bound=Model)
+LACKING = "You need the {} role in the team to do this."
 TEAM = OpenApiParameter("team", description="Its name or number, if you are in several")
 
 
@@ -19,16 +20,25 @@ def user_of(request: Request) -> User:
     return request.user
 
 
-def team_of(request: Request, role: Role = Role.CLINICIAN) -> Team:
-    """The team to act for: the one that `?team=` names, or the user's only one."""
-    teams = list(user_of(request).teams_as(role))
+def team_of(request: Request, *roles: Role) -> Team:
+    """The team to act for: the one that `?team=` names, or the user's only one.
+
+    They must hold one of `roles` in it, or else be its clinician.
+    """
+    roles = roles or (Role.CLINICIAN,)
+    teams = list(user_of(request).teams_as(*roles))
     if wanted := request.query_params.get("team"):
         teams = [team for team in teams if wanted in {str(team.pk), team.name}]
     if not teams:
-        raise PermissionDenied(f"You need the {role} role in the team to do this.")
+        raise PermissionDenied(LACKING.format(" or ".join(roles)))
     if len(teams) > 1:
         raise ValidationError({"detail": "You are in several teams. Choose one with ?team=NAME."})
     return teams[0]
+
+
+def require_role(request: Request, team: Team, role: Role) -> None:
+    if team not in user_of(request).teams_as(role):
+        raise PermissionDenied(LACKING.format(role))
 
 
 class VisibleRows(GenericViewSet[Row]):

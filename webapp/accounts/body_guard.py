@@ -6,7 +6,7 @@ from typing import Any
 from channels.db import database_sync_to_async
 from django.conf import settings
 
-from inference.volumes.limits import MAX_BYTES
+from inference.limits import MAX_BYTES
 from webapp.accounts.authentication import headers_of, user_for_scope
 
 

@@ -83,8 +83,20 @@ Row = TypeVar("Row", bound=models.Model)
 class TeamQuerySet(models.QuerySet[Row]):
     """The one place that says who may see a row. All ways in go through `visible_to`."""
 
+    roles: tuple[str, ...] = (Role.CLINICIAN,)
+
     def visible_to(self, user: User) -> Self:
-        return self.filter(team__in=user.teams_as(Role.CLINICIAN))
+        return self.filter(team__in=user.teams_as(*self.roles))
+
+
+class MemberQuerySet(TeamQuerySet[Row]):
+    """For rows that say nothing of patients."""
+
+    roles = tuple(Role)
+
+
+class AdminQuerySet(TeamQuerySet[Row]):
+    roles = (Role.ADMIN,)
 
 
 class TeamRow(models.Model):

@@ -6,10 +6,10 @@ import warnings
 import typer
 
 from inference.refusal import Refusal
-from webapp.cli import doctor, models, pictures, scans, site
+from webapp.cli import doctor, frames, models, pictures, samples, scans, site
 
 app = typer.Typer(
-    help="Surgical imaging: liver analysis from CT, in the browser and on the command line.",
+    help="Surgical imaging: liver analysis from CT, endoscopy data, training and simulation.",
     no_args_is_help=True,
     add_completion=False,
     # Rich's help is slow to load, and its tracebacks would print patient data.
@@ -18,8 +18,9 @@ app = typer.Typer(
 )
 for command in (
     *(site.serve, site.worker, site.add_user, doctor.doctor),
-    *(scans.sample, scans.convert, scans.segment, pictures.render, scans.deidentify),
-    *(models.train, models.evaluate, models.card),
+    *(samples.sample, scans.convert, scans.segment, pictures.render, scans.deidentify),
+    *(pictures.flythrough, frames.cleanse, frames.smoke, frames.desmoke, frames.translate),
+    *(models.tasks, models.train, models.evaluate, models.card, models.experiment),
 ):
     app.command()(command)
 app.command(

@@ -1,70 +1,101 @@
 """Commands that train and score models."""
 
 import json
+import os
 import shlex
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from inference.refusal import Refusal
 from webapp.cli.terminal import print_tables, progress_bar
 
-if TYPE_CHECKING:
-    from inference.training.settings import TrainingSettings
+Data = Annotated[Path, Argument(help="A folder of data, laid out as `viscera tasks TASK` says")]
+ModelName = Annotated[
+    str, Argument(help="A model file, a bundled model's name, or hf://OWNER/REPOSITORY[/FILE]")
+]
+Steps = Annotated[int | None, Option(help="Stop after this many steps")]
+Minutes = Annotated[float | None, Option(help="Stop after training this long")]
+Changes = Annotated[
+    list[str] | None, Option("--set", help="NAME=VALUE for any of the task's settings")
+]
 
-Data = Annotated[Path, Argument(help="A folder of labelled data")]
+
+def tasks(task: Annotated[str | None, Argument(help="One to describe in full")] = None) -> None:
+    """List what can be trained, or one task's folder layout, presets and settings."""
+    from inference.tasks import TASKS, find_task
+
+    if task is None:
+        rows = [[name, entry.title, entry.bundled] for name, entry in TASKS.items()]
+        return print_tables([[["Task", "Learns", "Bundled model"], *rows]])
+    entry = find_task(task)
+    print(f"{entry.title}. {entry.layout}")
+    presets = [["Preset", "", "From the paper", "Ours"]]
+    for name, preset in entry.presets.items():
+        listed = (
+            " ".join(f"{k}={v}" for k, v in each.items()) for each in (preset.papers, preset.ours)
+        )
+        presets.append([name, preset.title, *listed])
+    fields = entry.settings.model_fields.items()
+    settings = [
+        [name, "" if f.default is None else str(f.default), f.description or ""]
+        for name, f in fields
+    ]
+    return print_tables([presets, [["Setting", "Default", ""], *settings]])
 
 
 def train(
-    task: Annotated[str, Argument(help="What to learn: segmentation")],
+    task: Annotated[str, Argument(help="What to learn: `viscera tasks` lists them")],
     data: Data,
     out: Annotated[Path, Option("--out", "-o", help="The model file to write")],
-    steps: Annotated[int | None, Option(help="Stop after this many steps")] = None,
-    minutes: Annotated[float | None, Option(help="Stop after this long")] = None,
+    preset: Annotated[str, Option(help="default, quick, or a paper's")] = "default",
+    steps: Steps = None,
+    minutes: Minutes = None,
     seed: Annotated[int, Option(help="Decides the first weights and every batch")] = 0,
     start: Annotated[str | None, Option("--from", help="A model to go on training")] = None,
-    changes: Annotated[
-        list[str] | None, Option("--set", help="NAME=VALUE for any of the task's settings")
-    ] = None,
+    changes: Changes = None,
 ) -> None:
-    """Train a model, and score it on held-out patients."""
+    """Train a model, and score it on held-out data. Run it again to resume after a stop."""
     from inference.models.file import load_model
     from inference.tasks import find_task
     from inference.train import train as run_training
 
-    budget = {"steps": steps, "minutes": minutes, "seed": seed}
-    settings = _parse_settings(find_task(task).settings, budget, changes or [])
-    command = shlex.join(["viscera", *sys.argv[1:]])
+    settings = find_task(task).settings_for(
+        preset, chosen(changes, steps=steps, minutes=minutes, seed=seed)
+    )
     model = load_model(start) if start else None
     with progress_bar() as progress:
-        evaluation = run_training(task, data, settings, out, command, model, progress)
+        evaluation = run_training(task, data, settings, out, command_line(), model, progress)
     if evaluation:
         print_tables(evaluation.tables)
-    print(
-        f"Wrote {out}." if evaluation else f"Wrote {out}. No patient was held out to score it on."
-    )
+    if os.environ.get("RANK", "0") == "0":
+        unscored = not evaluation and settings.scored != 0
+        print(f"Wrote {out}." + " No patient or video was held out to score it on." * unscored)
 
 
 def evaluate(
-    model: Annotated[str, Argument(help="A model file, or a bundled model's name")],
+    model: ModelName,
     data: Data,
     out: Annotated[
         Path | None, Option("--out", "-o", help="A folder for every score and the worst pictures")
     ] = None,
+    most: Annotated[int | None, Option(min=1, help="Score only so many items")] = None,
     as_json: Annotated[bool, Option("--json", help="Print only JSON")] = False,
 ) -> None:
-    """Score a model on the patients in DATA that it was not trained on."""
+    """Score a model on the patients or videos in DATA that it was not trained on."""
     from inference.atomic import atomic_folder
     from inference.models.file import load_model
     from inference.tasks import find_task
 
     loaded = load_model(model)
     with progress_bar() as progress:
-        evaluation = find_task(loaded.card.task).evaluator(loaded, data, progress)
+        evaluation = find_task(loaded.card.task).evaluator(loaded, data, progress, most)
     if evaluation is None:
-        raise Refusal(f"The model was trained on every patient in {data}. Score it on others.")
+        raise Refusal(
+            f"The model was trained on every patient or video in {data}. Score it on others."
+        )
     if out:
         with atomic_folder(out) as scratch:
             evaluation.write(scratch)
@@ -73,26 +104,43 @@ def evaluate(
     print(json.dumps(evaluation.summary))
 
 
-def card(model: Annotated[str, Argument(help="A model file, or a bundled model's name")]) -> None:
+def card(model: ModelName) -> None:
     """Print a model's card: its input, data, licence, training commands and scores."""
-    from inference.models.file import load_model
+    from inference.models.locating import locate, read_card
 
-    print(load_model(model).card.model_dump_json(indent=2, exclude={"trained_on"}))
+    print(read_card(locate(model)).model_dump_json(indent=2, exclude={"trained_on"}))
 
 
-def _parse_settings(
-    kind: type["TrainingSettings"], values: dict[str, Any], changes: list[str]
-) -> "TrainingSettings":
-    from pydantic import ValidationError
+def chosen(changes: list[str] | None, **options: Any) -> dict[str, Any]:
+    given = {name: value for name, value in options.items() if value is not None}
+    return given | dict(change.partition("=")[::2] for change in changes or [])
 
-    for change in changes:
-        name, _, value = change.partition("=")
-        if name not in kind.model_fields:
-            known = "".join(f"\n  {n}: {f.description}" for n, f in kind.model_fields.items())
-            raise Refusal(f"There is no setting called {name}. The settings are:{known}")
-        values[name] = value
-    try:
-        return kind.model_validate(values)
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise Refusal(f"The setting {first['loc'][0]} is wrong: {first['msg']}.") from error
+
+def command_line() -> str:
+    return shlex.join(["viscera", *sys.argv[1:]])
+
+
+def experiment(
+    name: Annotated[
+        str, Argument(help="desmoking, instruments, generators, cleansing or temporal")
+    ],
+    data: Annotated[Path, Argument(help="As for the task's training; see docs/models.md")],
+    out: Annotated[Path, Option("--out", "-o", help="A folder for the models and the findings")],
+    minutes: Annotated[float | None, Option(help="For each variant; 10 by default")] = None,
+    steps: Annotated[int | None, Option(help="For each variant, in place of minutes")] = None,
+    most: Annotated[int | None, Option(min=2, help="Score only so many held-out items")] = None,
+    changes: Changes = None,
+) -> None:
+    """Repeat a paper's comparison at equal budgets. Models already in OUT are not trained again."""
+    from inference.atomic import atomic_folder
+    from inference.experiments import find_experiment
+
+    budget = {"steps": steps, "minutes": minutes or (None if steps else 10)}
+    with progress_bar() as progress:
+        findings = find_experiment(name).runner(
+            data, out, chosen(changes, **budget), most, progress
+        )
+    with atomic_folder(out) as scratch:
+        findings.write(scratch)
+    print_tables(findings.tables)
+    print(*findings.notes, f"The pictures are in {out / 'sheet.png'}.", sep="\n")

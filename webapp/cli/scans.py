@@ -1,8 +1,6 @@
 """Commands that work on one scan, with no database and no server."""
 
-import shutil
 import sys
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -24,10 +22,6 @@ ScanPath = Annotated[
 ]
 Series = Annotated[str | None, Option(help="A series' number or UID, if SCAN holds several")]
 NIFTI_SUFFIXES = (".nii", ".nii.gz")
-
-
-class SampleKind(StrEnum):
-    CT = "ct"
 
 
 def convert(
@@ -117,36 +111,6 @@ def deidentify(
             references = References.of(found, token_hex())
             person = found.details.lasting_identity or references.study_uid
             write_deidentified(references, person, secret, folder)
-
-
-def sample(
-    kind: Annotated[SampleKind, Argument(help="ct: a synthetic abdomen")],
-    out: Annotated[Path, Option("--out", "-o", help="A .nii.gz file; a .zip or folder of DICOM")],
-    labels: Annotated[Path | None, Option(help="Also write its true labels, as NIfTI")] = None,
-) -> None:
-    """Generate data to try Viscera on."""
-    from inference.export.dicom_images import write_dicom_images
-    from inference.samples.abdomen import SAMPLE_DETAILS, synthetic_abdomen
-    from inference.volumes.formats.nifti import write_nifti
-
-    with progress_bar() as progress:
-        progress(0, "Drawing an abdomen")
-        volume, truth = synthetic_abdomen()
-    if out.name.lower().endswith(NIFTI_SUFFIXES):
-        with atomic_file(out) as scratch:
-            write_nifti(volume, scratch)
-    elif out.suffix.lower() == ".zip":
-        with atomic_file(out) as scratch:
-            write_dicom_images(volume, SAMPLE_DETAILS, "CT", images := scratch.with_suffix(""))
-            Path(shutil.make_archive(str(images), "zip", images)).rename(scratch)
-            shutil.rmtree(images)
-    else:
-        with atomic_folder(out) as scratch:
-            write_dicom_images(volume, SAMPLE_DETAILS, "CT", scratch)
-    if labels:
-        with atomic_file(labels) as scratch:
-            write_nifti(truth, scratch)
-    print(f"Wrote {out}. Its liver is {(truth.voxels > 0).sum() * truth.voxel_ml:,.0f} mL.")
 
 
 def _formats(names: str) -> set[Format]:

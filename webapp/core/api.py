@@ -28,7 +28,7 @@ class _Unparsed(BaseParser):
         return {}
 
 
-class _AnyMediaType(BaseContentNegotiation):
+class AnyMediaType(BaseContentNegotiation):
     def select_parser(self, request: Any, parsers: Any) -> Any:
         return parsers[0]
 
@@ -39,7 +39,7 @@ class _AnyMediaType(BaseContentNegotiation):
 class RawView(APIView):
     """For protocols that read the body themselves, and choose their own media types."""
 
-    content_negotiation_class, parser_classes = _AnyMediaType, [_Unparsed]
+    content_negotiation_class, parser_classes = AnyMediaType, [_Unparsed]
 
 
 def body_chunks(request: Request, size: int) -> Iterator[bytes]:

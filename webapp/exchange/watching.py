@@ -14,9 +14,9 @@ from django.db import transaction
 from django.utils import timezone
 
 from inference.refusal import Refusal
+from inference.sources import Source
 from inference.volumes.dicom import tags
 from inference.volumes.dicom.instance import read_instance
-from inference.volumes.sources import Source
 from webapp.accounts.models import digest_of
 from webapp.exchange.models import Inlet, TakenFile
 from webapp.uploads.intake import check_size, start_import

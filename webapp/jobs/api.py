@@ -1,7 +1,7 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.http import Http404, HttpResponseBase
 from django.urls import reverse
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -16,6 +16,7 @@ from webapp.core.api import returns_file
 from webapp.core.downloads import download
 from webapp.jobs.models import Job
 
+Jobs = TypeVar("Jobs", bound=QuerySet[Job])
 View = TypeVar("View", bound=Callable[..., Any])
 
 
@@ -28,6 +29,8 @@ class JobResultSerializer(serializers.Serializer[Any]):
     studies = serializers.ListField(child=serializers.UUIDField(), required=False)
     jobs = serializers.ListField(child=serializers.UUIDField(), required=False)
     segmentation = serializers.UUIDField(required=False)
+    version = serializers.UUIDField(required=False)
+    model = serializers.UUIDField(required=False)
     notes = serializers.ListField(child=serializers.CharField(), required=False)
     left_out = LeftOutSerializer(many=True, required=False)
 
@@ -49,6 +52,12 @@ class JobSerializer(serializers.ModelSerializer[Job]):
 
 class StartedSerializer(serializers.Serializer[Any]):
     job = serializers.UUIDField()
+
+
+def noteworthy(jobs: Jobs) -> Jobs:
+    """All but those that simply succeeded."""
+    remarked = Q(result__has_any_keys=["notes", "left_out", "file_name"])
+    return jobs.filter(remarked | ~Q(state=Job.State.SUCCEEDED))
 
 
 def started(job: Job) -> Response:
@@ -75,8 +84,7 @@ class JobViewSet(
         if kinds := request.query_params.getlist("kind"):
             self.queryset = self.queryset.filter(kind__in=kinds)
         if request.query_params.get("noteworthy") == "true":
-            remarked = Q(result__has_key="notes") | Q(result__has_key="left_out")
-            self.queryset = self.queryset.filter(remarked | ~Q(state=Job.State.SUCCEEDED))
+            self.queryset = noteworthy(self.queryset)
         return super().list(request)
 
     def perform_destroy(self, instance: Job) -> None:

@@ -18,6 +18,7 @@ from inference.refusal import Refusal
 logger = logging.getLogger(__name__)
 PROGRESS_INTERVAL_S = 0.2
 DONE = "done"
+PREWARMED = ("import", "inference")
 
 
 class Child:
@@ -44,15 +45,16 @@ def _serve(pipe: "Connection[Any, Any]", queue: str) -> None:
     from django.utils.module_loading import import_string
 
     kinds = {name: kind for name, kind in settings.JOB_KINDS.items() if kind.queue == queue}
-    if hasattr(os, "nice") and not any(kind.live for kind in kinds.values()):
-        os.nice(10)
-    handlers = {name: import_string(kind.handler) for name, kind in kinds.items()}
+    if hasattr(os, "nice"):
+        os.nice(settings.JOB_QUEUES[queue].niceness)
+    for kind in kinds.values() if queue in PREWARMED else ():
+        import_string(kind.handler)
     while True:
         try:
             job = pipe.recv()
         except EOFError:
             return
-        _do(job, handlers[job.kind], pipe)
+        _do(job, import_string(job.how.handler), pipe)
         pipe.send(DONE)
 
 
@@ -69,7 +71,8 @@ def _do(job: Any, handler: Callable[[Any], None], pipe: "Connection[Any, Any]") 
 
     def progress(fraction: float, stage: str) -> None:
         nonlocal sent_at, sent_stage
-        if stage != sent_stage or time.monotonic() - sent_at > PROGRESS_INTERVAL_S:
+        # A stage that only counts on, such as a training step, is no new stage.
+        if stage[:5] != sent_stage[:5] or time.monotonic() - sent_at > PROGRESS_INTERVAL_S:
             sent_at, sent_stage = time.monotonic(), stage
             pipe.send({"progress": fraction, "stage": stage})
 

@@ -7,7 +7,7 @@ from django.db.models import F, Q
 from django.dispatch import Signal
 from django.utils import timezone
 
-from webapp.accounts.models import Team, TeamQuerySet, TeamRow, User
+from webapp.accounts.models import MemberQuerySet, Role, Team, TeamRow, User
 from webapp.core.channel_layer import publish
 from webapp.core.storage import delete_on_commit
 from webapp.jobs.kinds import JobKind
@@ -25,9 +25,17 @@ def announce(team_id: int, job: "Job | None" = None) -> None:
     transaction.on_commit(lambda: publish(f"team.{team_id}", message))
 
 
-class JobQuerySet(TeamQuerySet["Job"]):
+class JobQuerySet(MemberQuerySet["Job"]):
     def visible_to(self, user: User) -> Self:
-        return super().visible_to(user).filter(forgotten=False)
+        def kinds(role: str | None) -> list[str]:
+            return [
+                name for name, kind in settings.JOB_KINDS.items() if role in (kind.roles or [None])
+            ]
+
+        allowed = Q(kind__in=kinds(None), created_by=user)
+        for role in Role:
+            allowed |= Q(kind__in=kinds(role), team__in=user.teams_as(role))
+        return super().visible_to(user).filter(allowed, forgotten=False)
 
 
 class Job(TeamRow):

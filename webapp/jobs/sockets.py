@@ -16,7 +16,7 @@ class TeamEvents(GuardedSocket):
 
     def teams(self, user: User) -> list[int] | None:
         """Whose news to follow, or None if there is nothing here for this user."""
-        return list(user.teams_as(Role.CLINICIAN).values_list("pk", flat=True))
+        return list(user.teams_as(*Role).values_list("pk", flat=True))
 
     def jobs(self, user: User) -> QuerySet[Job]:
         return Job.objects.visible_to(user)

@@ -42,9 +42,12 @@ class Work:
         folder.mkdir(exist_ok=True)
         return folder
 
-    def store(self, content: Path | bytes) -> str:
+    def new_name(self) -> str:
+        return f"{self.job.attempt_name}/{uuid4().hex}"
+
+    def store(self, content: Path | bytes, name: str = "") -> str:
         """Save a file and return its name. It is deleted again unless the attempt commits."""
-        name = f"{self.job.attempt_name}/{uuid4().hex}"
+        name = name or self.new_name()
         if isinstance(content, bytes):
             return default_storage.save(name, ContentFile(content))
         with content.open("rb") as file:

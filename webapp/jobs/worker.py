@@ -15,12 +15,11 @@ from django.utils import timezone
 from dramatiq.brokers.stub import StubBroker
 
 from webapp.core.chores import repeating
-from webapp.jobs.child import DONE, Child
+from webapp.jobs.child import DONE, PREWARMED, Child
 from webapp.jobs.models import Job, announce, job_queued
 from webapp.jobs.work import clean_up_after
 
 HEARTBEAT_S, STALE_S = 0.5, 6
-PREWARMED = ("import", "inference")
 
 
 class Lane:
@@ -36,7 +35,7 @@ class Lane:
         broker = StubBroker(middleware=[])
         self.actor = dramatiq.actor(actor_name=queue, broker=broker)(self._on_message)
         self.threads = dramatiq.Worker(
-            broker, worker_threads=settings.JOB_QUEUES[queue], worker_timeout=200
+            broker, worker_threads=settings.JOB_QUEUES[queue].at_once, worker_timeout=200
         )
         broker.emit_after("process_boot")
         self.threads.start()
@@ -70,7 +69,7 @@ class Lane:
         self.busy.add(str(job.pk))
         try:
             job.write(stage="Starting")
-            reusable = self._watch(job, child) and not job.how.live
+            reusable = self._watch(job, child) and settings.JOB_QUEUES[self.queue].keeps_child
         except (EOFError, ConnectionError):
             job.crashed()
         finally:

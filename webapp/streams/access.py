@@ -42,7 +42,11 @@ class Visitor:
 
     def sessions(self) -> QuerySet[Session]:
         visible: QuerySet[Session] = Session.objects.visible_to(self.user)
-        return visible.filter(team=self.device.team_id) if self.device else visible
+        return (
+            visible.filter(team=self.device.team_id, kind=Session.Kind.HOLOGRAM)
+            if self.device
+            else visible
+        )
 
 
 class DeviceAuthentication(SessionAuthentication):

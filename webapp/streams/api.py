@@ -19,6 +19,7 @@ from inference.refusal import Refusal
 from inference.streaming.messages import Protocol
 from webapp.accounts.access import TEAM, VisibleRows, team_of, user_of
 from webapp.accounts.api import EntranceView
+from webapp.accounts.models import Role
 from webapp.core.api import validated
 from webapp.jobs.models import Job
 from webapp.streams.access import COOKIE, DeviceAuthentication, Visitor
@@ -36,12 +37,12 @@ class SessionSerializer(serializers.ModelSerializer[Session]):
 
     class Meta:
         model = Session
-        fields = ["id", "team", "host", "series", "study", "patient", "created_at"]
+        fields = ["id", "kind", "team", "host", "series", "study", "patient", "created_at"]
         read_only_fields = ["team"]
 
 
 class SessionViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, GenericViewSet[Session]):
-    """Join one at the WebSocket /ws/sessions/{id}/. The list has those that someone is in."""
+    """Join one at the WebSocket /ws/sessions/{id}/. The list has holograms with someone in."""
 
     queryset, serializer_class = Session.objects.none(), SessionSerializer
     authentication_classes = [*APIView.authentication_classes, DeviceAuthentication]
@@ -49,17 +50,33 @@ class SessionViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, GenericVi
 
     def get_queryset(self) -> QuerySet[Session]:
         sessions = self._visitor().sessions().select_related("host", "series__study__patient")
-        return sessions.filter(job__state__in=Job.ACTIVE) if self.action == "list" else sessions
+        return (
+            sessions.filter(job__state__in=Job.ACTIVE, kind=Session.Kind.HOLOGRAM)
+            if self.action == "list"
+            else sessions
+        )
 
     @extend_schema(parameters=[TEAM])
     def create(self, request: Request) -> Response:
         visitor, series = self._visitor(), None
         team = visitor.device and visitor.device.team
-        if wanted := validated(SessionSerializer, request).get("series_id"):
+        given = validated(SessionSerializer, request)
+        kind, wanted = given.get("kind", Session.Kind.HOLOGRAM), given.get("series_id")
+        if kind != Session.Kind.HOLOGRAM and (
+            visitor.device or bool(wanted) != (kind == Session.Kind.FLIGHT)
+        ):
+            raise Refusal(
+                "A flight needs a series and a camera takes none. Both need a signed-in user."
+            )
+        if wanted:
             visible = Series.objects.visible_to(visitor.user)
             series = get_object_or_404(visible.filter(team=team) if team else visible, pk=wanted)
-        team = series.team if series else team or team_of(request)
-        session = Session.objects.create(team=team, host=visitor.user, series=series)
+        team = (
+            series.team
+            if series
+            else team or team_of(request, *(Role if kind == Session.Kind.CAMERA else ()))
+        )
+        session = Session.objects.create(kind=kind, team=team, host=visitor.user, series=series)
         return Response(SessionSerializer(session).data, status=201)
 
     def _visitor(self) -> Visitor:

@@ -3,6 +3,7 @@
 import asyncio
 import secrets
 from http import HTTPStatus
+from typing import TYPE_CHECKING
 from urllib.parse import parse_qsl, urlsplit
 
 from django.conf import settings
@@ -20,21 +21,43 @@ from webapp.jobs.work import Work
 from webapp.streams.library import TeamLibrary
 from webapp.streams.models import Session
 
+if TYPE_CHECKING:
+    from inference.streaming.simulator import Simulator
+
+CAMERA_FRAME_BYTES = 1 << 20
+
 
 def run(work: Work) -> None:
-    graphics_device()
     if not works(settings.VIDEO_ENCODER):
         raise Refusal(f"The video encoder {settings.VIDEO_ENCODER} does not work on this server.")
     if session := Session.objects.filter(job=work.job).first():
+        if session.kind != Session.Kind.CAMERA:
+            graphics_device()
         asyncio.run(_host(session, work))
     with work.commit():
         pass
 
 
+def _room(session: Session, work: Work) -> "Room | Simulator":
+    if session.kind == Session.Kind.HOLOGRAM:
+        scene = Scene(**session.scene, series=str(session.series_id) if session.series_id else None)
+        library = TeamLibrary(session, work.scratch)
+        return Room(
+            library, scene, str(session.host_id), settings.MAX_PEERS, settings.VIDEO_ENCODER
+        )
+    # Only here, so that a hologram starts without them.
+    from inference.streaming.simulator import Simulator
+    from webapp.streams.workshop import SessionWorkshop
+
+    return Simulator(
+        SessionWorkshop(session, work.scratch),
+        session.kind == Session.Kind.FLIGHT,
+        settings.VIDEO_ENCODER,
+    )
+
+
 async def _host(session: Session, work: Work) -> None:
-    scene = Scene(**session.scene, series=str(session.series_id) if session.series_id else None)
-    library, door = TeamLibrary(session, work.scratch), f"/{secrets.token_hex(24)}"
-    room = Room(library, scene, str(session.host_id), settings.MAX_PEERS, settings.VIDEO_ENCODER)
+    room, door = _room(session, work), f"/{secrets.token_hex(24)}"
 
     def check(connection: ServerConnection, request: Request) -> Response | None:
         from_site = secrets.compare_digest(urlsplit(request.path).path.encode(), door.encode())
@@ -46,7 +69,11 @@ async def _host(session: Session, work: Work) -> None:
             Guest(**dict(parse_qsl(urlsplit(connection.request.path).query))), connection
         )
 
-    options = {"process_request": check, "compression": None, "max_size": 2 * MAX_BYTES}
+    options = {
+        "process_request": check,
+        "compression": None,
+        "max_size": (CAMERA_FRAME_BYTES if session.kind == Session.Kind.CAMERA else 2 * MAX_BYTES),
+    }
     async with serve(admit, "127.0.0.1", 0, **options) as server:  # type: ignore[arg-type]
         url = f"ws://127.0.0.1:{next(iter(server.sockets)).getsockname()[1]}{door}"
         await Session.objects.filter(pk=session.pk).aupdate(renderer_url=url)

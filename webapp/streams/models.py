@@ -4,9 +4,18 @@ from typing import Self
 from uuid import uuid4
 
 from django.db import models, transaction
+from django.db.models import Q
 from django.utils import timezone
 
-from webapp.accounts.models import Role, Team, TeamQuerySet, TeamRow, User, digest_of
+from webapp.accounts.models import (
+    MemberQuerySet,
+    Role,
+    Team,
+    TeamQuerySet,
+    TeamRow,
+    User,
+    digest_of,
+)
 from webapp.jobs.models import Job
 from webapp.studies.models import Series
 
@@ -20,13 +29,32 @@ CODE_LASTS, ACCESS_LASTS, SESSION_LASTS = (
 )
 
 
+class SessionQuerySet(MemberQuerySet["Session"]):
+    def visible_to(self, user: User) -> Self:
+        """A hologram is for the team's clinicians. A simulator is its host's alone."""
+        clinical = Q(team__in=user.teams_as(Role.CLINICIAN))
+        flight = Q(kind=Session.Kind.FLIGHT, host=user, series__isnull=False)
+        allowed = clinical & (Q(kind=Session.Kind.HOLOGRAM) | flight) | Q(
+            kind=Session.Kind.CAMERA, host=user
+        )
+        return super().visible_to(user).filter(allowed)
+
+
 class Session(TeamRow):
+    class Kind(models.TextChoices):
+        HOLOGRAM = "hologram"
+        FLIGHT = "flight"
+        CAMERA = "camera"
+
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.HOLOGRAM)
     host = models.ForeignKey(User, models.CASCADE, related_name="+")
     series = models.ForeignKey(Series, models.SET_NULL, null=True, related_name="+")
     scene = models.JSONField(default=dict)
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
     renderer_url = models.TextField(blank=True)
     """Where the job's child process listens, with the secret that lets the site in."""
+
+    objects = SessionQuerySet.as_manager()  # type: ignore[misc]
 
     class Meta:
         ordering = ["-created_at"]

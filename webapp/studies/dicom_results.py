@@ -6,10 +6,10 @@ from inference.export.dicom_result import Issue
 from inference.export.references import References, as_stack
 from inference.export.results import write_dicom_results
 from inference.liver.report import Report
+from inference.sources import Source
 from inference.volumes.dicom.stack import Stack
 from inference.volumes.inventory import take_inventory
 from inference.volumes.scan import Details
-from inference.volumes.sources import Source
 from webapp.jobs.work import Work
 from webapp.studies.importing.arrivals import key_of
 from webapp.studies.importing.instances import source_of, store_dicom

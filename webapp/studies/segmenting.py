@@ -1,25 +1,24 @@
 """The job that segments a study: the series that a user chose, or else the one that suits best."""
 
 from dataclasses import asdict
-from functools import cache
 
-from django.conf import settings
 from django.db.models import QuerySet
 
 from inference.liver.analysis import analyse
 from inference.liver.series_choice import Choice, Survey, choose_series, survey
-from inference.models.file import load_model
 from inference.progress import span
 from inference.segmentation.segmenter import Segmenter
 from inference.volumes.scan import Details
 from webapp.jobs.work import Work
+from webapp.registry.current import current_model
+from webapp.registry.loading import runner_of
 from webapp.studies.models import Segmentation, Series, result_issued
 from webapp.studies.versions import add_version, draft_version, volume_of
 
 
-@cache
-def _segmenter() -> Segmenter:
-    return Segmenter(load_model(settings.SEGMENTATION_MODEL))
+def _segmenter(work: Work) -> Segmenter:
+    segmenter: Segmenter = runner_of(current_model(work.job.team, "segmentation"), work.scratch)
+    return segmenter
 
 
 def run(work: Work) -> None:
@@ -36,7 +35,7 @@ def run(work: Work) -> None:
     draft = None
     if wanted or not any(each.report["model"] for each in series.current_segmentations):
         work.progress(0.2, "Loading the scan")
-        analysis = analyse(volume_of(series), _segmenter(), span(work.progress, 0.3, 0.95))
+        analysis = analyse(volume_of(series), _segmenter(work), span(work.progress, 0.3, 0.95))
         work.progress(0.95, "Saving")
         draft = draft_version(analysis.labels, analysis.report, None, work)
     with work.commit() as result:
@@ -60,7 +59,7 @@ def _choose(candidates: list[Series], work: Work) -> Choice:
             0.2 * done / len(candidates), f"Looking at series {done + 1} of {len(candidates)}"
         )
         if series.survey is None:
-            series.survey = asdict(survey(volume_of(series), _segmenter()))
+            series.survey = asdict(survey(volume_of(series), _segmenter(work)))
     return choose_series(
         [Details(**series.details) for series in candidates],
         [Survey(**series.survey or {}) for series in candidates],

@@ -9,8 +9,8 @@ from django.db import transaction
 from django.db.models import Max
 from django.utils import timezone
 
+from inference.limits import MAX_BYTES, MAX_FILES
 from inference.refusal import Refusal
-from inference.volumes.limits import MAX_BYTES, MAX_FILES
 from webapp.accounts.models import User
 from webapp.jobs.models import Job
 from webapp.uploads.models import Upload
@@ -35,15 +35,19 @@ def start_import(
     elif len(uploads) > 1 and len(first.parts) > 1:
         title = f"{first.parts[0]} ({title})"
     job = Job.enqueue(kind, uploads[0].team, title, user, sender=sender, **more)
-    for upload in uploads:
-        upload.job, upload.batch = job, ""
-        upload.save()
+    attach(uploads, job)
     return job
 
 
-def check_size(sizes: Sequence[int]) -> None:
-    if len(sizes) > MAX_FILES or sum(sizes) > MAX_BYTES:
-        raise Refusal(f"An upload holds at most {MAX_FILES:,} files and {MAX_BYTES >> 30} GiB.")
+def attach(uploads: Sequence[Upload], job: Job) -> None:
+    for upload in uploads:
+        upload.job, upload.batch = job, ""
+        upload.save()
+
+
+def check_size(sizes: Sequence[int], most: int = MAX_FILES) -> None:
+    if len(sizes) > most or sum(sizes) > MAX_BYTES:
+        raise Refusal(f"An upload holds at most {most:,} files and {MAX_BYTES >> 30} GiB.")
 
 
 def add_to_batch(upload: Upload, sender: str, study_uid: str, quiet_s: float) -> None:

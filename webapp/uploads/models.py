@@ -7,7 +7,7 @@ from django.db import models
 from django.db.models.signals import post_delete
 from django.dispatch import receiver
 
-from webapp.accounts.models import Team, TeamRow, User
+from webapp.accounts.models import MemberQuerySet, Team, TeamRow, User
 from webapp.core.storage import delete_on_commit
 from webapp.jobs.models import Job, job_forgotten
 
@@ -25,6 +25,8 @@ class Upload(TeamRow):
     """Machines never say that they have finished: files of one batch are imported once it rests."""
 
     rested_at = models.DateTimeField(null=True)
+
+    objects = MemberQuerySet.as_manager()  # type: ignore[misc]
 
     @classmethod
     def of(cls, file: "File[Any]", name: str, team: Team, **fields: Any) -> Self:

@@ -12,9 +12,10 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from inference.limits import MAX_BYTES
 from inference.refusal import Refusal
-from inference.volumes.limits import MAX_BYTES
 from webapp.accounts.access import team_of, user_of
+from webapp.accounts.models import Role
 from webapp.core.api import RawView, body_chunks
 from webapp.uploads.intake import check_size
 from webapp.uploads.models import Upload, store_part
@@ -43,11 +44,14 @@ class TusView(RawView):
 class UploadsView(TusView):
     @extend_schema(request=BODY, responses={201: None})
     def post(self, request: Request) -> Response:
-        """Begin a tus upload of one file. `POST /api/scans/` then imports finished ones."""
+        """Begin a tus upload of one file. Whatever takes `uploads` then takes it by its id."""
         size = _number(request, "Upload-Length")
         check_size([size])
         upload = Upload.objects.create(
-            team=team_of(request), created_by=user_of(request), name=_file_name(request), size=size
+            team=team_of(request, *Role),
+            created_by=user_of(request),
+            name=_file_name(request),
+            size=size,
         )
         _append(upload, request)
         location = reverse("upload", args=[upload.pk])

@@ -4,6 +4,452 @@
  */
 
 export interface paths {
+    "/api/campaigns/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Cleansing campaigns. All but listing, leasing and answering is for the owner and admins. */
+        get: operations["campaigns_list"];
+        put?: never;
+        /** @description Cleansing campaigns. All but listing, leasing and answering is for the owner and admins. */
+        post: operations["campaigns_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/campaigns/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Cleansing campaigns. All but listing, leasing and answering is for the owner and admins. */
+        get: operations["campaigns_retrieve"];
+        put?: never;
+        post?: never;
+        /** @description Cleansing campaigns. All but listing, leasing and answering is for the owner and admins. */
+        delete: operations["campaigns_destroy"];
+        options?: never;
+        head?: never;
+        /** @description Cleansing campaigns. All but listing, leasing and answering is for the owner and admins. */
+        patch: operations["campaigns_partial_update"];
+        trace?: never;
+    };
+    "/api/campaigns/{id}/acceptance/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Take the model's word for the waiting frames of which it is sure, or take that back. */
+        post: operations["campaigns_acceptance_create"];
+        /** @description Take the model's word for the waiting frames of which it is sure, or take that back. */
+        delete: operations["campaigns_acceptance_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/campaigns/{id}/answers/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Give, change or undo answers. Sending the same again changes nothing. */
+        post: operations["campaigns_answers_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/campaigns/{id}/batch/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Lease your next frames for 20 minutes. Asking again gives the same until you answer. */
+        post: operations["campaigns_batch_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/campaigns/{id}/finish/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Close the campaign, and publish the cleansed version with its report. */
+        post: operations["campaigns_finish_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/campaigns/{id}/frames/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description With everyone's answers. The disputed ones by default. */
+        get: operations["campaigns_frames_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/campaigns/{id}/progress/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Cleansing campaigns. All but listing, leasing and answering is for the owner and admins. */
+        get: operations["campaigns_progress_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/campaigns/{id}/reassign/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Cleansing campaigns. All but listing, leasing and answering is for the owner and admins. */
+        post: operations["campaigns_reassign_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/campaigns/{id}/reopen/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Cleansing campaigns. All but listing, leasing and answering is for the owner and admins. */
+        post: operations["campaigns_reopen_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/campaigns/{id}/settle/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Give a frame's final tags. As `gold`, it also goes to every annotator as a check. */
+        post: operations["campaigns_settle_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/campaigns/{id}/strip/{frame}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The frames of this one's video in order, with your own answers, to answer a range. */
+        get: operations["campaigns_strip_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/campaigns/{id}/table/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Every answer as a CSV row. */
+        get: operations["campaigns_table_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/campaigns/default-tags/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Cleansing campaigns. All but listing, leasing and answering is for the owner and admins. */
+        get: operations["campaigns_default_tags_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/conversions/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Your own only. `suffix` is empty until the result is there. */
+        get: operations["conversions_list"];
+        put?: never;
+        /** @description Desmoke or translate one image or video. */
+        post: operations["conversions_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/conversions/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Your own only. `suffix` is empty until the result is there. */
+        get: operations["conversions_retrieve"];
+        put?: never;
+        post?: never;
+        /** @description Your own only. `suffix` is empty until the result is there. */
+        delete: operations["conversions_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/conversions/{id}/files/{role}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Your own only. `suffix` is empty until the result is there. */
+        get: operations["conversions_files_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/conversions/{id}/rate/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Copy clips or frames of it into a dataset of the team's, and open a study on them. */
+        post: operations["conversions_rate_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/datasets/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["datasets_list"];
+        put?: never;
+        post: operations["datasets_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/datasets/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["datasets_retrieve"];
+        put?: never;
+        post?: never;
+        delete: operations["datasets_destroy"];
+        options?: never;
+        head?: never;
+        patch: operations["datasets_partial_update"];
+        trace?: never;
+    };
+    "/api/datasets/{id}/approved/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Add approved segmentations with their scans, de-identified. For clinicians. */
+        post: operations["datasets_approved_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/datasets/{id}/crop/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Crop every item of one source, as a new version. */
+        post: operations["datasets_crop_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/datasets/{id}/flight/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Add the frames of a virtual endoscopy, de-identified. For clinicians. */
+        post: operations["datasets_flight_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/datasets/{id}/import/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Add files, folders or zips as a new version. Bad files are listed in the job's result. */
+        post: operations["datasets_import_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/datasets/{id}/tags/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Take tags from a CSV file with the columns `file`, and `tags` or `keep`. */
+        post: operations["datasets_tags_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/datasets/sample/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description A new dataset of generated frames, some of them unfit, to try a campaign on. */
+        post: operations["datasets_sample_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/destinations/": {
         parameters: {
             query?: never;
@@ -111,6 +557,76 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/experiments/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The papers' comparisons, repeated on the team's data at equal budgets. */
+        get: operations["experiments_list"];
+        put?: never;
+        /** @description The papers' comparisons, repeated on the team's data at equal budgets. */
+        post: operations["experiments_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/experiments/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The papers' comparisons, repeated on the team's data at equal budgets. */
+        get: operations["experiments_retrieve"];
+        put?: never;
+        post?: never;
+        /** @description The papers' comparisons, repeated on the team's data at equal budgets. */
+        delete: operations["experiments_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/experiments/{id}/sheet/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The papers' comparisons, repeated on the team's data at equal budgets. */
+        get: operations["experiments_sheet_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/experiments/kinds/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The papers' comparisons, repeated on the team's data at equal budgets. */
+        get: operations["experiments_kinds_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/inlets/": {
         parameters: {
             query?: never;
@@ -160,6 +676,23 @@ export interface paths {
         put?: never;
         /** @description Rows that the user may not see do not exist: they answer 404. */
         post: operations["inlets_test_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/items/{id}/{role}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description For protocols that read the body themselves, and choose their own media types. */
+        get: operations["items_retrieve"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -298,6 +831,93 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/models/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Every member sees the team's models. Only admins change or download them. */
+        get: operations["models_list"];
+        put?: never;
+        /** @description Take in a model file. A job checks it first. */
+        post: operations["models_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/models/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Every member sees the team's models. Only admins change or download them. */
+        get: operations["models_retrieve"];
+        put?: never;
+        post?: never;
+        /** @description Every member sees the team's models. Only admins change or download them. */
+        delete: operations["models_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/models/{id}/evaluate/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Score it on the versions' test split. A score that exists already is given back. */
+        post: operations["models_evaluate_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/models/{id}/file/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Every member sees the team's models. Only admins change or download them. */
+        get: operations["models_file_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/models/{id}/promote/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Put it in use. It and the current model must have been scored on the same data. */
+        post: operations["models_promote_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/pairing/": {
         parameters: {
             query?: never;
@@ -386,6 +1006,188 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/promotions/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["promotions_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/promotions/roll-back/{task}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Undo the task's last promotion. */
+        post: operations["promotions_roll_back_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/rating-studies/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["rating_studies_list"];
+        put?: never;
+        post: operations["rating_studies_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/rating-studies/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["rating_studies_retrieve"];
+        put?: never;
+        post?: never;
+        delete: operations["rating_studies_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/rating-studies/{id}/link/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Replace the raters' link. With 0 days, the study closes. */
+        post: operations["rating_studies_link_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/rating-studies/{id}/results/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["rating_studies_results_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/rating-studies/{id}/results-table/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The means and their intervals as CSV. */
+        get: operations["rating_studies_results_table_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/rating-studies/{id}/table/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Every rating as a CSV row. */
+        get: operations["rating_studies_table_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/rating/{study}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description See the study, or `join` it. Either way, what you have rated so far comes back. */
+        post: operations["rating_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/rating/{study}/{position}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put: operations["rating_update"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/rating/{study}/{position}/{role}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description `shown`, or in a reliability study also its `source`. */
+        get: operations["rating_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/receiver/": {
         parameters: {
             query?: never;
@@ -402,6 +1204,93 @@ export interface paths {
         patch: operations["receiver_partial_update"];
         trace?: never;
     };
+    "/api/runs/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Cancel a run through its job. */
+        get: operations["runs_list"];
+        put?: never;
+        /** @description Cancel a run through its job. */
+        post: operations["runs_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Cancel a run through its job. */
+        get: operations["runs_retrieve"];
+        put?: never;
+        post?: never;
+        /** @description Cancel a run through its job. */
+        delete: operations["runs_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{id}/pause/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description It stops after the step in hand, with a checkpoint, and frees the machine. */
+        post: operations["runs_pause_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{id}/picture/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description A sample of the model's work at the last validation. */
+        get: operations["runs_picture_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{id}/resume/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Go on from the last checkpoint, after a pause, a cancellation or a failure. */
+        post: operations["runs_resume_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/samples/": {
         parameters: {
             query?: never;
@@ -411,7 +1300,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** @description Generate a synthetic abdomen and import it like any scan. */
+        /** @description Generate a synthetic abdomen, or a CT colonography, and import it like any scan. */
         post: operations["samples_create"];
         delete?: never;
         options?: never;
@@ -430,6 +1319,54 @@ export interface paths {
         put?: never;
         /** @description Import scans. Segmentation follows as its own job, named in this one's `result`. */
         post: operations["scans_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/scores/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["scores_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/scores/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["scores_retrieve"];
+        put?: never;
+        post?: never;
+        delete: operations["scores_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/scores/{id}/pictures/{case}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["scores_pictures_retrieve"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -641,10 +1578,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** @description Join one at the WebSocket /ws/sessions/{id}/. The list has those that someone is in. */
+        /** @description Join one at the WebSocket /ws/sessions/{id}/. The list has holograms with someone in. */
         get: operations["sessions_list"];
         put?: never;
-        /** @description Join one at the WebSocket /ws/sessions/{id}/. The list has those that someone is in. */
+        /** @description Join one at the WebSocket /ws/sessions/{id}/. The list has holograms with someone in. */
         post: operations["sessions_create"];
         delete?: never;
         options?: never;
@@ -659,7 +1596,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** @description Join one at the WebSocket /ws/sessions/{id}/. The list has those that someone is in. */
+        /** @description Join one at the WebSocket /ws/sessions/{id}/. The list has holograms with someone in. */
         get: operations["sessions_retrieve"];
         put?: never;
         post?: never;
@@ -785,6 +1722,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/tasks/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description What can be trained, with the settings from which a form is made. */
+        get: operations["tasks_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/teams/": {
         parameters: {
             query?: never;
@@ -811,7 +1765,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** @description Begin a tus upload of one file. `POST /api/scans/` then imports finished ones. */
+        /** @description Begin a tus upload of one file. Whatever takes `uploads` then takes it by its id. */
         post: operations["uploads_create"];
         delete?: never;
         options?: never;
@@ -837,10 +1791,102 @@ export interface paths {
         patch: operations["uploads_partial_update"];
         trace?: never;
     };
+    "/api/versions/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["versions_retrieve"];
+        put?: never;
+        post?: never;
+        delete: operations["versions_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/versions/{id}/export/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description A zip of the kept items with frames.csv, or in nnU-Net's layout for volumes. */
+        post: operations["versions_export_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/versions/{id}/items/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["versions_items_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/versions/{id}/smoke/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Make a dataset of smoky pairs from these frames. Files, if any, are smoke layers. */
+        post: operations["versions_smoke_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/versions/{id}/table/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Every item as a CSV row, with those that cleansing removed and why. */
+        get: operations["versions_table_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        AcceptanceRequest: {
+            /**
+             * Format: double
+             * @default 0.95
+             */
+            certainty: number;
+            /** @default 150 */
+            sample: number;
+        };
         /** AddMark */
         AddMark: {
             /**
@@ -850,13 +1896,104 @@ export interface components {
             type: "mark";
             ray: components["schemas"]["Ray"];
         };
+        AdoptionRequest: {
+            /** @description As multipart */
+            file?: string[];
+            /** @description Or finished tus uploads */
+            uploads?: string[];
+            /** @description Or one in VISCERA_MODELS; or, for a superuser, a path or hf://OWNER/REPOSITORY */
+            name?: string;
+            /**
+             * @description Refuse a model for any other
+             *
+             *     * `segmentation` - segmentation
+             *     * `cleansing` - cleansing
+             *     * `desmoking` - desmoking
+             *     * `translation` - translation
+             *     * `video-translation` - video-translation
+             */
+            task?: components["schemas"]["TaskName"];
+        };
+        Annotator: {
+            id: number;
+            name: string;
+            answered: number;
+            leased: number;
+            unsure: number;
+            /** Format: double */
+            per_minute: number | null;
+            gold: number;
+            gold_right: number;
+        };
+        Answer: {
+            /** Format: int64 */
+            frame: number;
+            /** @description Empty to keep the frame; null to undo */
+            tags: string[] | null;
+            /** @default false */
+            unsure: boolean;
+            /** @default  */
+            comment: string;
+            /**
+             * Format: double
+             * @default 0
+             */
+            seconds: number;
+            /**
+             * Format: int64
+             * @description Rises with each answer, as the time does
+             */
+            sequence: number;
+        };
+        AnswerRequest: {
+            /** Format: int64 */
+            frame: number;
+            /** @description Empty to keep the frame; null to undo */
+            tags: string[] | null;
+            /** @default false */
+            unsure: boolean;
+            /** @default  */
+            comment: string;
+            /**
+             * Format: double
+             * @default 0
+             */
+            seconds: number;
+            /**
+             * Format: int64
+             * @description Rises with each answer, as the time does
+             */
+            sequence: number;
+        };
+        AnswersRequest: {
+            answers: components["schemas"]["AnswerRequest"][];
+        };
         Approval: {
             by: string;
             /** Format: date-time */
             at: string;
         };
+        ApprovedRequest: {
+            /** @description All by default */
+            segmentations?: string[];
+        };
+        Audit: {
+            /** @description Frames decided on the model's word */
+            accepted: number;
+            sample: number;
+            audited: number;
+            wrong: number;
+            /**
+             * Format: double
+             * @description On the error rate, at 95% confidence
+             */
+            bound: number | null;
+        };
         /** @enum {integer} */
         AxisEnum: 0 | 1 | 2;
+        BatchRequest: {
+            besides?: number[];
+        };
         /** @enum {unknown} */
         BlankEnum: "";
         /** Browse */
@@ -869,6 +2006,73 @@ export interface components {
             /** Page */
             page: number;
         };
+        Campaign: {
+            /** Format: uuid */
+            readonly id: string;
+            readonly team: number;
+            readonly state: components["schemas"]["CampaignState"];
+            /** Format: uuid */
+            readonly published: string | null;
+            /** Format: date-time */
+            readonly created_at: string;
+            name: string;
+            /** Format: uuid */
+            version: string;
+            readonly version_title: string;
+            /** Format: uuid */
+            readonly dataset: string;
+            readonly owner: string;
+            tags?: components["schemas"]["Tag"][];
+            /**
+             * Format: double
+             * @default 0.1
+             */
+            overlap: number;
+            /** @default 2 */
+            overlap_annotators: number;
+            /** @default 24 */
+            batch_size: number;
+            suggestions?: boolean;
+            readonly frames: number;
+            /** @description Disputed frames count too, or the number would tell an annotator when they disagree. */
+            readonly decided: number;
+            readonly may_manage: boolean;
+            readonly jobs: components["schemas"]["Job"][];
+        };
+        CampaignChanges: {
+            name: string;
+            tags?: components["schemas"]["Tag"][];
+            /** @default 24 */
+            batch_size: number;
+        };
+        CampaignRequest: {
+            name: string;
+            /** Format: uuid */
+            version: string;
+            tags?: components["schemas"]["TagRequest"][];
+            /**
+             * Format: double
+             * @default 0.1
+             */
+            overlap: number;
+            /** @default 2 */
+            overlap_annotators: number;
+            /** @default 24 */
+            batch_size: number;
+            suggestions?: boolean;
+            /**
+             * @description Drawn from frames that have tags
+             * @default 0
+             */
+            gold: number;
+        };
+        /**
+         * @description * `preparing` - Preparing
+         *     * `open` - Open
+         *     * `closed` - Closed
+         * @enum {string}
+         */
+        CampaignState: "preparing" | "open" | "closed";
         /**
          * Caption
          * @description What the panel says about a series.
@@ -880,6 +2084,32 @@ export interface components {
             patient: string;
             /** Lines */
             lines: string[];
+        };
+        Card: {
+            architecture: {
+                [key: string]: unknown;
+            };
+            data: string;
+            licence: string;
+            runs: components["schemas"]["CardRun"][];
+            metrics: {
+                [key: string]: unknown;
+            };
+        };
+        CardRun: {
+            command: string;
+            steps: number;
+            /** Format: double */
+            minutes: number;
+            device: string;
+            validations: components["schemas"]["Validation"][];
+        };
+        Case: {
+            name: string;
+            scores: {
+                [key: string]: number;
+            };
+            picture_url: string | null;
         };
         /** Catalogue */
         Catalogue: {
@@ -908,14 +2138,124 @@ export interface components {
                 [key: string]: unknown;
             };
         };
+        /** @enum {string} */
+        ChartEnum: "map" | "axial" | "coronal" | "sagittal";
+        CleansingReport: {
+            campaign: string;
+            frames: number;
+            removed: number;
+            reasons: {
+                [key: string]: number;
+            };
+            decided_by: {
+                [key: string]: number;
+            };
+            alpha: {
+                [key: string]: number | null;
+            };
+            audit: components["schemas"]["Audit"] | null;
+        };
+        /**
+         * Click
+         * @description Fly through the organ at this place on the map or on a slice.
+         */
+        Click: {
+            /**
+             * Type
+             * @constant
+             */
+            type: "click";
+            /** Chart */
+            chart: components["schemas"]["ChartEnum"];
+            /** X */
+            x: number;
+            /** Y */
+            y: number;
+        };
+        Conversion: {
+            /** Format: uuid */
+            readonly id: string;
+            readonly name: string;
+            readonly model_name: string;
+            readonly synthetic: boolean;
+            readonly suffix: string;
+            readonly has_source: boolean;
+            readonly job: components["schemas"]["Job"] | null;
+            /** Format: date-time */
+            readonly created_at: string;
+        };
+        /** Course */
+        Course: {
+            /** Map */
+            map: string;
+            /** Stretches */
+            stretches: [
+                number,
+                number
+            ][][];
+            /** Length Mm */
+            length_mm: number;
+        };
         CredentialsRequest: {
             username: string;
             password: string;
         };
+        CropRequest: {
+            /** Format: uuid */
+            source: string;
+            /** @description Left, top, right and bottom, as shares of the frame */
+            crop: number[];
+        };
+        Dataset: {
+            /** Format: uuid */
+            readonly id: string;
+            readonly team: number;
+            /** Format: date-time */
+            readonly created_at: string;
+            readonly versions: components["schemas"]["Version"][];
+            readonly cover_url: string | null;
+            name: string;
+            kind: components["schemas"]["DatasetKind"];
+            /** @description For the cards of its models */
+            credit?: string;
+            licence?: string;
+        };
+        DatasetDetail: {
+            /** Format: uuid */
+            readonly id: string;
+            readonly team: number;
+            /** Format: date-time */
+            readonly created_at: string;
+            readonly versions: components["schemas"]["Version"][];
+            readonly cover_url: string | null;
+            name: string;
+            kind: components["schemas"]["DatasetKind"];
+            /** @description For the cards of its models */
+            credit?: string;
+            licence?: string;
+            readonly sources: components["schemas"]["Source"][];
+            readonly jobs: components["schemas"]["Job"][];
+            readonly may_delete: boolean;
+        };
+        /**
+         * @description * `images` - Images
+         *     * `clips` - Clips
+         *     * `pairs` - Pairs
+         *     * `volumes` - Volumes
+         * @enum {string}
+         */
+        DatasetKind: "images" | "clips" | "pairs" | "volumes";
+        DatasetRequest: {
+            name: string;
+            kind: components["schemas"]["DatasetKind"];
+            /** @description For the cards of its models */
+            credit?: string;
+            licence?: string;
+        };
         Delivery: {
             /** Format: uuid */
             readonly id: string;
-            readonly state: components["schemas"]["StateEnum"];
+            readonly state: components["schemas"]["JobState"];
             readonly stage: string;
             readonly error: string;
             /** Format: date-time */
@@ -1034,6 +2374,43 @@ export interface components {
             /** Notes */
             notes: string[];
         };
+        Entry: {
+            readonly item: components["schemas"]["Item"];
+            readonly split: string;
+            readonly tags: string[];
+            /** @description person, model, table, or empty */
+            readonly tagged_by: string;
+            readonly removed: boolean;
+        };
+        Estimate: {
+            /** Format: double */
+            value: number;
+            /** @description 95% */
+            interval: number[] | null;
+        };
+        Experiment: {
+            /** Format: uuid */
+            readonly id: string;
+            readonly team: number;
+            readonly name: string;
+            readonly data: string;
+            /** Format: double */
+            readonly minutes: number;
+            readonly job: components["schemas"]["Job"];
+            readonly tables: string[][][];
+            readonly notes: string[];
+            readonly sheet_url: string | null;
+            /** Format: date-time */
+            readonly created_at: string;
+        };
+        ExperimentKind: {
+            name: string;
+            title: string;
+            download: string;
+            inputs: {
+                [key: string]: string[];
+            };
+        };
         ExportRequest: {
             format: components["schemas"]["FormatEnum"];
         };
@@ -1049,6 +2426,22 @@ export interface components {
                 number
             ];
         };
+        FilesRequest: {
+            /** @description As multipart */
+            file?: string[];
+            /** @description Or finished tus uploads */
+            uploads?: string[];
+        };
+        FlightRequest: {
+            /** Format: uuid */
+            series: string;
+            /** @description Scattered views; else the path */
+            views?: number;
+            point?: number[];
+        };
+        ForRatingRequest: {
+            study: components["schemas"]["StudyEnum"];
+        };
         /**
          * @description * `nifti` - nifti
          *     * `dicom-seg` - dicom-seg
@@ -1058,6 +2451,72 @@ export interface components {
          * @enum {string}
          */
         FormatEnum: "nifti" | "dicom-seg" | "stl" | "glb" | "raw";
+        /**
+         * @description * `waiting` - Waiting
+         *     * `agreed` - Agreed
+         *     * `disputed` - Disputed
+         *     * `settled` - Settled
+         *     * `accepted` - Accepted
+         * @enum {string}
+         */
+        FrameState: "waiting" | "agreed" | "disputed" | "settled" | "accepted";
+        GivenAnswer: {
+            readonly by: string;
+            readonly tags: string[];
+            readonly unsure: boolean;
+            readonly comment: string;
+            readonly withdrawn: boolean;
+        };
+        /** Go */
+        Go: {
+            /**
+             * Type
+             * @constant
+             */
+            type: "go";
+            /** Along Mm */
+            along_mm: number;
+        };
+        History: {
+            step: number;
+            /** Format: double */
+            seconds: number;
+            /** Format: double */
+            waited_seconds: number;
+            losses: {
+                [key: string]: number;
+            }[];
+            validations: components["schemas"]["Validation"][];
+        };
+        ImportRequest: {
+            /** @description As multipart */
+            file?: string[];
+            /** @description Or finished tus uploads */
+            uploads?: string[];
+            /** @description Or one on the server; superusers only */
+            folder?: string;
+            /**
+             * Format: double
+             * @description Between a video's samples
+             * @default 1
+             */
+            interval_s: number;
+            /**
+             * @description Three consecutive frames a sample
+             * @default false
+             */
+            triplets: boolean;
+            /**
+             * @description Cut off borders and burnt-in text
+             * @default false
+             */
+            crop: boolean;
+            /**
+             * @description The one patient or video that all are from
+             * @default
+             */
+            group: string;
+        };
         Inlet: {
             /** Format: uuid */
             readonly id: string;
@@ -1095,12 +2554,30 @@ export interface components {
             /** @description A study counts as whole once it has not grown for this long */
             quiet_s?: number;
         };
+        Item: {
+            readonly id: number;
+            readonly name: string;
+            /** Format: uuid */
+            readonly source: string;
+            readonly group: string;
+            /** Format: double */
+            readonly time_s: number | null;
+            readonly width: number;
+            readonly height: number;
+            /** Format: double */
+            readonly sharpness: number;
+            readonly duplicate: boolean;
+            readonly model_suggests: string[];
+            readonly urls: {
+                [key: string]: string;
+            };
+        };
         Job: {
             /** Format: uuid */
             readonly id: string;
             readonly kind: string;
             readonly title: string;
-            readonly state: components["schemas"]["StateEnum"];
+            readonly state: components["schemas"]["JobState"];
             /**
              * Format: double
              * @description From 0 to 1
@@ -1118,8 +2595,31 @@ export interface components {
             jobs?: string[];
             /** Format: uuid */
             segmentation?: string;
+            /** Format: uuid */
+            version?: string;
+            /** Format: uuid */
+            model?: string;
             notes?: string[];
             left_out?: components["schemas"]["LeftOut"][];
+        };
+        /**
+         * @description * `queued` - Queued
+         *     * `running` - Running
+         *     * `succeeded` - Succeeded
+         *     * `failed` - Failed
+         *     * `cancelled` - Cancelled
+         * @enum {string}
+         */
+        JobState: "queued" | "running" | "succeeded" | "failed" | "cancelled";
+        KnockRequest: {
+            /** @description From the link */
+            key: string;
+            /** @default false */
+            join: boolean;
+            /** @default  */
+            name: string;
+            /** @default  */
+            group: string;
         };
         LabelsRequest: {
             /**
@@ -1127,6 +2627,20 @@ export interface components {
              * @description NIfTI or DICOM SEG
              */
             file: string;
+        };
+        LeasedFrame: {
+            id: number;
+            thumbnail_url: string;
+            picture_url: string;
+            model_suggests: string[] | null;
+            /** Format: double */
+            sharpness: number;
+            duplicate: boolean;
+            /**
+             * Format: double
+             * @description If it is from a video
+             */
+            time_s: number | null;
         };
         LeftOut: {
             name: string;
@@ -1150,6 +2664,13 @@ export interface components {
             ] | null;
             /** Vessel Distance Mm */
             vessel_distance_mm: number | null;
+        };
+        LinkRequest: {
+            /**
+             * @description Until the link expires
+             * @default 14
+             */
+            days: number;
         };
         Mark: {
             /** Format: uuid */
@@ -1191,6 +2712,12 @@ export interface components {
              */
             into: string;
         };
+        ModelName: {
+            /** Format: uuid */
+            readonly id: string;
+            readonly name: string;
+            readonly sha256: string;
+        };
         /** ModelReference */
         ModelReference: {
             /** Name */
@@ -1203,6 +2730,62 @@ export interface components {
             name: string;
             roles: components["schemas"]["RolesEnum"][];
         };
+        NewConversionRequest: {
+            /** @description As multipart */
+            file?: string[];
+            /** @description Or finished tus uploads */
+            uploads?: string[];
+            /** Format: uuid */
+            model: string;
+        };
+        /**
+         * @description * `desmoking` - desmoking
+         *     * `generators` - generators
+         *     * `cleansing` - cleansing
+         *     * `temporal` - temporal
+         * @enum {string}
+         */
+        NewExperimentNameEnum: "desmoking" | "generators" | "cleansing" | "temporal";
+        NewExperimentRequest: {
+            /** @description Dataset versions for each of the task's inputs */
+            inputs: {
+                [key: string]: string[];
+            };
+            name: components["schemas"]["NewExperimentNameEnum"];
+            /**
+             * Format: double
+             * @description For each variant
+             */
+            minutes: number;
+            /** @description Held-out items to score */
+            most?: number;
+        };
+        NewRunRequest: {
+            /** @description Of the model that it makes */
+            name: string;
+            task: components["schemas"]["TaskName"];
+            /** @description Dataset versions for each of the task's inputs */
+            inputs: {
+                [key: string]: string[];
+            };
+            /** @default default */
+            preset: string;
+            /** @description Changes to the preset */
+            settings?: {
+                [key: string]: unknown;
+            };
+            /**
+             * Format: uuid
+             * @description A model to go on from
+             */
+            start?: string | null;
+        };
+        NewScoreRequest: {
+            /** @description Dataset versions for each of the task's inputs */
+            inputs: {
+                [key: string]: string[];
+            };
+        };
         /** Offer */
         Offer: {
             /**
@@ -1213,8 +2796,82 @@ export interface components {
             /** Sdp */
             sdp: string;
         };
+        /** Options */
+        Options: {
+            /**
+             * Type
+             * @constant
+             */
+            type: "options";
+            /**
+             * Size
+             * @default [
+             *       256,
+             *       256
+             *     ]
+             */
+            size: [
+                number,
+                number
+            ];
+            /**
+             * Model
+             * @default null
+             */
+            model: string | null;
+            /**
+             * Recording
+             * @default false
+             */
+            recording: boolean;
+        };
         Outcome: {
             detail: string;
+        };
+        PaginatedConversionList: {
+            /** @example 123 */
+            count: number;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?page=4
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?page=2
+             */
+            previous?: string | null;
+            results: components["schemas"]["Conversion"][];
+        };
+        PaginatedEntryList: {
+            /** @example 123 */
+            count: number;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?page=4
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?page=2
+             */
+            previous?: string | null;
+            results: components["schemas"]["Entry"][];
+        };
+        PaginatedExperimentList: {
+            /** @example 123 */
+            count: number;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?page=4
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?page=2
+             */
+            previous?: string | null;
+            results: components["schemas"]["Experiment"][];
         };
         PaginatedJobList: {
             /** @example 123 */
@@ -1260,6 +2917,51 @@ export interface components {
              */
             previous?: string | null;
             results: components["schemas"]["Patient"][];
+        };
+        PaginatedPromotionList: {
+            /** @example 123 */
+            count: number;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?page=4
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?page=2
+             */
+            previous?: string | null;
+            results: components["schemas"]["Promotion"][];
+        };
+        PaginatedReviewedFrameList: {
+            /** @example 123 */
+            count: number;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?page=4
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?page=2
+             */
+            previous?: string | null;
+            results: components["schemas"]["ReviewedFrame"][];
+        };
+        PaginatedRunList: {
+            /** @example 123 */
+            count: number;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?page=4
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?page=2
+             */
+            previous?: string | null;
+            results: components["schemas"]["Run"][];
         };
         PaginatedSegmentationList: {
             /** @example 123 */
@@ -1331,6 +3033,19 @@ export interface components {
         PasswordRequest: {
             key: string;
             password: string;
+        };
+        PatchedCampaignChangesRequest: {
+            name?: string;
+            tags?: components["schemas"]["TagRequest"][];
+            /** @default 24 */
+            batch_size: number;
+        };
+        PatchedDatasetRequest: {
+            name?: string;
+            kind?: components["schemas"]["DatasetKind"];
+            /** @description For the cards of its models */
+            credit?: string;
+            licence?: string;
         };
         PatchedDestinationRequest: {
             team?: number;
@@ -1448,6 +3163,36 @@ export interface components {
             /** Eyes */
             eyes: components["schemas"]["Eye"][];
         };
+        /** Position */
+        Position: {
+            /**
+             * Type
+             * @default position
+             * @constant
+             */
+            type: "position";
+            /** Along Mm */
+            along_mm: number;
+            /** On Path */
+            on_path: boolean;
+            /** Touching */
+            touching: boolean;
+            /** Point Ras Mm */
+            point_ras_mm: [
+                number,
+                number,
+                number
+            ];
+            /** On Map */
+            on_map: [
+                number,
+                number
+            ];
+            /** Slices */
+            slices: {
+                [key: string]: components["schemas"]["inference__streaming__messages__Slice"];
+            };
+        };
         /** Presence */
         Presence: {
             /**
@@ -1472,15 +3217,126 @@ export interface components {
                 [key: string]: components["schemas"]["Whereabouts"];
             };
         };
+        Preset: {
+            name: string;
+            title: string;
+            values: {
+                [key: string]: unknown;
+            };
+            /** @description The settings whose values the paper states. The rest are ours */
+            from_paper: string[];
+        };
+        Progress: {
+            states: {
+                [key: string]: number;
+            };
+            annotators: components["schemas"]["Annotator"][];
+            alpha: {
+                [key: string]: number | null;
+            };
+            audit: components["schemas"]["Audit"] | null;
+        };
+        Promotion: {
+            /** Format: uuid */
+            readonly id: string;
+            readonly team: number;
+            readonly task: string;
+            readonly model: components["schemas"]["ModelName"];
+            readonly replaced: components["schemas"]["ModelName"];
+            readonly reason: string;
+            readonly by: string;
+            /** Format: date-time */
+            readonly created_at: string;
+        };
         /**
          * Protocol
          * @description Both directions, for the API's schema.
          */
         Protocol: {
             /** Said */
-            said: components["schemas"]["Pose"] | components["schemas"]["Presence"] | components["schemas"]["Change"] | components["schemas"]["AddMark"] | components["schemas"]["Request"] | components["schemas"]["Browse"] | components["schemas"]["Offer"] | components["schemas"]["Signal"];
+            said: components["schemas"]["Pose"] | components["schemas"]["Presence"] | components["schemas"]["Change"] | components["schemas"]["AddMark"] | components["schemas"]["Request"] | components["schemas"]["Browse"] | components["schemas"]["Offer"] | components["schemas"]["Signal"] | components["schemas"]["Steer"] | components["schemas"]["Go"] | components["schemas"]["Click"] | components["schemas"]["Options"];
             /** Told */
-            told: components["schemas"]["State"] | components["schemas"]["Presences"] | components["schemas"]["Catalogue"] | components["schemas"]["Text"];
+            told: components["schemas"]["State"] | components["schemas"]["Presences"] | components["schemas"]["Catalogue"] | components["schemas"]["Text"] | components["schemas"]["Status"] | components["schemas"]["Position"];
+        };
+        Question: {
+            key: string;
+            text: string;
+            options: string[];
+        };
+        Rating: {
+            /** @description An option's index for each question */
+            values: {
+                [key: string]: number;
+            };
+            /** @default  */
+            comment: string;
+        };
+        RatingRequest: {
+            /** @description An option's index for each question */
+            values: {
+                [key: string]: number;
+            };
+            /** @default  */
+            comment: string;
+        };
+        RatingResult: {
+            question: string;
+            condition: string;
+            group: string;
+            ratings: number;
+            raters: number;
+            mean: components["schemas"]["Estimate"];
+            shares: components["schemas"]["Estimate"][];
+        };
+        RatingStudy: {
+            /** Format: uuid */
+            readonly id: string;
+            readonly team: number;
+            /** Format: date-time */
+            readonly created_at: string;
+            /** Format: date-time */
+            readonly link_expires_at: string | null;
+            name: string;
+            kind: components["schemas"]["RatingStudyKindEnum"];
+            /** Format: uuid */
+            version: string;
+            /**
+             * Format: uuid
+             * @description A second set to mix in
+             */
+            against?: string | null;
+            /** @default 10 */
+            per_rater: number;
+            groups?: string[];
+            readonly link: string;
+            readonly raters: number;
+            readonly questions: components["schemas"]["Question"][];
+        };
+        /**
+         * @description * `realness` - realness
+         *     * `reliability` - reliability
+         *     * `survey` - survey
+         * @enum {string}
+         */
+        RatingStudyKindEnum: "realness" | "reliability" | "survey";
+        RatingStudyRequest: {
+            name: string;
+            kind: components["schemas"]["RatingStudyKindEnum"];
+            /** Format: uuid */
+            version: string;
+            /**
+             * Format: uuid
+             * @description A second set to mix in
+             */
+            against?: string | null;
+            /** @default 10 */
+            per_rater: number;
+            groups?: string[];
+            /**
+             * @description Until the link expires
+             * @default 14
+             */
+            days: number;
         };
         /** Ray */
         Ray: {
@@ -1496,6 +3352,15 @@ export interface components {
                 number,
                 number
             ];
+        };
+        ReasonRequest: {
+            reason: string;
+        };
+        ReassignRequest: {
+            /** Format: int64 */
+            annotator: number;
+            /** Format: int64 */
+            to?: number | null;
         };
         /**
          * Recall
@@ -1523,6 +3388,13 @@ export interface components {
             /** @description To listen on */
             address?: string;
             port?: number;
+        };
+        ReopenRequest: {
+            /**
+             * Format: int64
+             * @description Whose answers to have done again; else a closed campaign opens
+             */
+            annotator?: number;
         };
         /** Report */
         Report: {
@@ -1575,6 +3447,17 @@ export interface components {
         };
         /** @enum {string} */
         RequestTypeEnum: "unmark" | "load" | "present";
+        ReviewedFrame: {
+            readonly id: number;
+            readonly name: string;
+            readonly picture_url: string;
+            readonly state: components["schemas"]["FrameState"];
+            readonly gold: boolean;
+            readonly audit: boolean;
+            readonly tags: string[];
+            readonly model_suggests: string[];
+            readonly answers: components["schemas"]["GivenAnswer"][];
+        };
         /**
          * @description * `clinician` - Clinician
          *     * `annotator` - Annotator
@@ -1582,11 +3465,25 @@ export interface components {
          * @enum {string}
          */
         RolesEnum: "clinician" | "annotator" | "admin";
-        ScansRequest: {
-            /** @description As multipart */
-            file?: string[];
-            /** @description Or finished tus uploads */
-            uploads?: string[];
+        Run: {
+            /** Format: uuid */
+            readonly id: string;
+            readonly team: number;
+            readonly name: string;
+            readonly task: string;
+            readonly preset: string;
+            readonly settings: {
+                [key: string]: unknown;
+            };
+            readonly data: string;
+            readonly start: components["schemas"]["ModelName"] | null;
+            readonly paused: boolean;
+            readonly job: components["schemas"]["Job"];
+            readonly history: components["schemas"]["History"] | null;
+            readonly picture_url: string | null;
+            readonly model: components["schemas"]["ModelName"] | null;
+            /** Format: date-time */
+            readonly created_at: string;
         };
         /** Scene */
         Scene: {
@@ -1619,7 +3516,7 @@ export interface components {
              * Slices
              * @default []
              */
-            slices: components["schemas"]["Slice"][];
+            slices: components["schemas"]["inference__streaming__scene__Slice"][];
             /**
              * @default {
              *       "position": [
@@ -1637,6 +3534,23 @@ export interface components {
              *     }
              */
             placement: components["schemas"]["Placement"];
+        };
+        Score: {
+            /** Format: uuid */
+            readonly id: string;
+            readonly model: components["schemas"]["ModelName"];
+            readonly inputs: {
+                [key: string]: string[];
+            };
+            readonly data: string;
+            readonly job: components["schemas"]["Job"];
+            readonly headline: {
+                [key: string]: number;
+            } | null;
+            readonly tables: string[][][];
+            readonly cases: components["schemas"]["Case"][];
+            /** Format: date-time */
+            readonly created_at: string;
         };
         SearchRequest: {
             text: string;
@@ -1688,6 +3602,7 @@ export interface components {
         Session: {
             /** Format: uuid */
             readonly id: string;
+            kind?: components["schemas"]["SessionKind"];
             readonly team: number;
             readonly host: string;
             /** Format: uuid */
@@ -1698,9 +3613,25 @@ export interface components {
             /** Format: date-time */
             readonly created_at: string;
         };
+        /**
+         * @description * `hologram` - Hologram
+         *     * `flight` - Flight
+         *     * `camera` - Camera
+         * @enum {string}
+         */
+        SessionKind: "hologram" | "flight" | "camera";
         SessionRequest: {
+            kind?: components["schemas"]["SessionKind"];
             /** Format: uuid */
             series?: string | null;
+        };
+        SettlementRequest: {
+            /** Format: int64 */
+            frame: number;
+            /** @description Null takes it back */
+            tags: string[] | null;
+            /** @default false */
+            gold: boolean;
         };
         SetupRequest: {
             key: string;
@@ -1739,20 +3670,31 @@ export interface components {
         };
         /** @enum {string} */
         SignalTypeEnum: "ping" | "ack" | "keyframe" | "use-socket" | "use-webrtc";
-        /**
-         * Slice
-         * @description A cut across a patient's axis: 0 runs to the right, 1 to the front, 2 to the head.
-         */
-        Slice: {
-            /** Axis */
-            axis: components["schemas"]["AxisEnum"];
-            /** At */
-            at: number;
-            /**
-             * Keep Low
-             * @default true
-             */
-            keep_low: boolean;
+        Sitting: {
+            kind: string;
+            groups: string[];
+            questions: components["schemas"]["Question"][];
+            /** @description Null until you have joined */
+            items: components["schemas"]["ToRate"][] | null;
+        };
+        SmokeRequest: {
+            /** @description As multipart */
+            file?: string[];
+            /** @description Or finished tus uploads */
+            uploads?: string[];
+            /** @description Of the new dataset of pairs */
+            name: string;
+            /** @description count, seed, side, lowest_grade, scattering, clip_frames */
+            recipe?: unknown;
+        };
+        Source: {
+            /** Format: uuid */
+            readonly id: string;
+            readonly name: string;
+            readonly origin: string;
+            readonly is_video: boolean;
+            readonly synthetic: boolean;
+            readonly suggested_crop: number[] | null;
         };
         Started: {
             /** Format: uuid */
@@ -1779,15 +3721,83 @@ export interface components {
             /** Marks */
             marks: components["schemas"]["ShownMark"][];
         };
+        /** Status */
+        Status: {
+            /**
+             * Type
+             * @default status
+             * @constant
+             */
+            type: "status";
+            /** Ready */
+            ready: boolean;
+            /** Problem */
+            problem: string;
+            options: components["schemas"]["Options"];
+            /** Synthetic */
+            synthetic: boolean;
+            course: components["schemas"]["Course"] | null;
+        };
         /**
-         * @description * `queued` - Queued
-         *     * `running` - Running
-         *     * `succeeded` - Succeeded
-         *     * `failed` - Failed
-         *     * `cancelled` - Cancelled
-         * @enum {string}
+         * Steer
+         * @description The controls that a trainee holds. Say it again a few times a second while they do.
          */
-        StateEnum: "queued" | "running" | "succeeded" | "failed" | "cancelled";
+        Steer: {
+            /**
+             * Type
+             * @constant
+             */
+            type: "steer";
+            /**
+             * Id
+             * @default 0
+             */
+            id: number;
+            /**
+             * Forward
+             * @default 0
+             */
+            forward: number;
+            /**
+             * Right
+             * @default 0
+             */
+            right: number;
+            /**
+             * Up
+             * @default 0
+             */
+            up: number;
+            /**
+             * Roll
+             * @default 0
+             */
+            roll: number;
+        };
+        StoredModel: {
+            /** Format: uuid */
+            readonly id: string;
+            readonly team: number;
+            readonly task: string;
+            readonly name: string;
+            readonly sha256: string;
+            readonly origin: string;
+            readonly bundled: boolean;
+            /** @default  */
+            readonly author: string;
+            /** Format: date-time */
+            readonly created_at: string;
+            readonly current: boolean;
+            readonly card: components["schemas"]["Card"];
+            readonly lineage: components["schemas"]["ModelName"][];
+        };
+        StripFrame: {
+            id: number;
+            item: number;
+            /** Format: double */
+            time_s: number;
+            own: components["schemas"]["Answer"] | null;
+        };
         /** Structure */
         Structure: {
             /** Name */
@@ -1815,6 +3825,12 @@ export interface components {
             readonly series: components["schemas"]["Series"][];
             readonly jobs: components["schemas"]["Job"][];
         };
+        /**
+         * @description * `realness` - realness
+         *     * `reliability` - reliability
+         * @enum {string}
+         */
+        StudyEnum: "realness" | "reliability";
         /**
          * Subject
          * @description A series that is loaded.
@@ -1849,13 +3865,62 @@ export interface components {
             /** Notes */
             notes: string[];
         };
+        Summary: {
+            items: number;
+            removed: number;
+            /** @description Patients or videos */
+            groups: number;
+            splits: {
+                [key: string]: number;
+            };
+            tags: {
+                [key: string]: number;
+            };
+            sources: {
+                [key: string]: number;
+            };
+        };
+        Tag: {
+            name: string;
+            instructions: string;
+        };
+        TagRequest: {
+            name: string;
+            instructions: string;
+        };
+        Task: {
+            name: components["schemas"]["TaskName"];
+            title: string;
+            layout: string;
+            /** @description What it fetches from the model hub */
+            download: string;
+            inputs: {
+                [key: string]: string[];
+            };
+            /** @description A JSON Schema */
+            settings: {
+                [key: string]: unknown;
+            };
+            presets: components["schemas"]["Preset"][];
+            current: components["schemas"]["ModelName"];
+            rolls_back_to: components["schemas"]["ModelName"] | null;
+        };
+        /**
+         * @description * `segmentation` - segmentation
+         *     * `cleansing` - cleansing
+         *     * `desmoking` - desmoking
+         *     * `translation` - translation
+         *     * `video-translation` - video-translation
+         * @enum {string}
+         */
+        TaskName: "segmentation" | "cleansing" | "desmoking" | "translation" | "video-translation";
         Team: {
             readonly id: number;
             readonly name: string;
         };
         /**
          * Text
-         * @description The answer to an offer or to a ping, or something that a person should read.
+         * @description The answer to an offer, a ping or a camera's frame, or something for a person to read.
          */
         Text: {
             /** Type */
@@ -1867,7 +3932,36 @@ export interface components {
             text: string;
         };
         /** @enum {string} */
-        TextTypeEnum: "answer" | "pong" | "notice";
+        TextTypeEnum: "answer" | "pong" | "taken" | "notice";
+        ToRate: {
+            is_clip: boolean;
+            rating: components["schemas"]["Rating"] | null;
+        };
+        Validation: {
+            name: string;
+            /** Format: double */
+            value: number;
+            higher_is_better: boolean;
+            step: number;
+        };
+        Version: {
+            /** Format: uuid */
+            readonly id: string;
+            readonly team: number;
+            /** Format: uuid */
+            readonly dataset: string;
+            readonly kind: components["schemas"]["DatasetKind"];
+            readonly title: string;
+            readonly number: number;
+            readonly parent_number: number | null;
+            readonly origin: string;
+            /** @default  */
+            readonly author: string;
+            /** Format: date-time */
+            readonly created_at: string;
+            readonly summary: components["schemas"]["Summary"];
+            readonly report: components["schemas"]["CleansingReport"] | null;
+        };
         /** Whereabouts */
         Whereabouts: {
             /** Head */
@@ -1879,6 +3973,31 @@ export interface components {
                 number
             ] | null;
         };
+        /** Slice */
+        inference__streaming__messages__Slice: {
+            /** Picture */
+            picture: string;
+            /** At */
+            at: [
+                number,
+                number
+            ];
+        };
+        /**
+         * Slice
+         * @description A cut across a patient's axis: 0 runs to the right, 1 to the front, 2 to the head.
+         */
+        inference__streaming__scene__Slice: {
+            /** Axis */
+            axis: components["schemas"]["AxisEnum"];
+            /** At */
+            at: number;
+            /**
+             * Keep Low
+             * @default true
+             */
+            keep_low: boolean;
+        };
     };
     responses: never;
     parameters: never;
@@ -1888,6 +4007,833 @@ export interface components {
 }
 export type $defs = Record<string, never>;
 export interface operations {
+    campaigns_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Campaign"][];
+                };
+            };
+        };
+    };
+    campaigns_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CampaignRequest"];
+                "application/x-www-form-urlencoded": components["schemas"]["CampaignRequest"];
+                "multipart/form-data": components["schemas"]["CampaignRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Campaign"];
+                };
+            };
+        };
+    };
+    campaigns_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Campaign"];
+                };
+            };
+        };
+    };
+    campaigns_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    campaigns_partial_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["PatchedCampaignChangesRequest"];
+                "application/x-www-form-urlencoded": components["schemas"]["PatchedCampaignChangesRequest"];
+                "multipart/form-data": components["schemas"]["PatchedCampaignChangesRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CampaignChanges"];
+                };
+            };
+        };
+    };
+    campaigns_acceptance_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["AcceptanceRequest"];
+                "application/x-www-form-urlencoded": components["schemas"]["AcceptanceRequest"];
+                "multipart/form-data": components["schemas"]["AcceptanceRequest"];
+            };
+        };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    campaigns_acceptance_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    campaigns_answers_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AnswersRequest"];
+                "application/x-www-form-urlencoded": components["schemas"]["AnswersRequest"];
+                "multipart/form-data": components["schemas"]["AnswersRequest"];
+            };
+        };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    campaigns_batch_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["BatchRequest"];
+                "application/x-www-form-urlencoded": components["schemas"]["BatchRequest"];
+                "multipart/form-data": components["schemas"]["BatchRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LeasedFrame"][];
+                };
+            };
+        };
+    };
+    campaigns_finish_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Started"];
+                };
+            };
+        };
+    };
+    campaigns_frames_list: {
+        parameters: {
+            query?: {
+                /** @description A page number within the paginated result set. */
+                page?: number;
+                state?: "accepted" | "agreed" | "disputed" | "gold" | "settled" | "waiting";
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedReviewedFrameList"];
+                };
+            };
+        };
+    };
+    campaigns_progress_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Progress"];
+                };
+            };
+        };
+    };
+    campaigns_reassign_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ReassignRequest"];
+                "application/x-www-form-urlencoded": components["schemas"]["ReassignRequest"];
+                "multipart/form-data": components["schemas"]["ReassignRequest"];
+            };
+        };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    campaigns_reopen_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ReopenRequest"];
+                "application/x-www-form-urlencoded": components["schemas"]["ReopenRequest"];
+                "multipart/form-data": components["schemas"]["ReopenRequest"];
+            };
+        };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    campaigns_settle_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SettlementRequest"];
+                "application/x-www-form-urlencoded": components["schemas"]["SettlementRequest"];
+                "multipart/form-data": components["schemas"]["SettlementRequest"];
+            };
+        };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    campaigns_strip_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                frame: string;
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StripFrame"][];
+                };
+            };
+        };
+    };
+    campaigns_table_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+        };
+    };
+    campaigns_default_tags_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Tag"][];
+                };
+            };
+        };
+    };
+    conversions_list: {
+        parameters: {
+            query?: {
+                /** @description A page number within the paginated result set. */
+                page?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedConversionList"];
+                };
+            };
+        };
+    };
+    conversions_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewConversionRequest"];
+                "application/x-www-form-urlencoded": components["schemas"]["NewConversionRequest"];
+                "multipart/form-data": components["schemas"]["NewConversionRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conversion"];
+                };
+            };
+        };
+    };
+    conversions_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conversion"];
+                };
+            };
+        };
+    };
+    conversions_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    conversions_files_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                role: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+        };
+    };
+    conversions_rate_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ForRatingRequest"];
+                "application/x-www-form-urlencoded": components["schemas"]["ForRatingRequest"];
+                "multipart/form-data": components["schemas"]["ForRatingRequest"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Started"];
+                };
+            };
+        };
+    };
+    datasets_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Dataset"][];
+                };
+            };
+        };
+    };
+    datasets_create: {
+        parameters: {
+            query?: {
+                /** @description Its name or number, if you are in several */
+                team?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DatasetRequest"];
+                "application/x-www-form-urlencoded": components["schemas"]["DatasetRequest"];
+                "multipart/form-data": components["schemas"]["DatasetRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Dataset"];
+                };
+            };
+        };
+    };
+    datasets_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DatasetDetail"];
+                };
+            };
+        };
+    };
+    datasets_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    datasets_partial_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["PatchedDatasetRequest"];
+                "application/x-www-form-urlencoded": components["schemas"]["PatchedDatasetRequest"];
+                "multipart/form-data": components["schemas"]["PatchedDatasetRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Dataset"];
+                };
+            };
+        };
+    };
+    datasets_approved_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ApprovedRequest"];
+                "application/x-www-form-urlencoded": components["schemas"]["ApprovedRequest"];
+                "multipart/form-data": components["schemas"]["ApprovedRequest"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Started"];
+                };
+            };
+        };
+    };
+    datasets_crop_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CropRequest"];
+                "application/x-www-form-urlencoded": components["schemas"]["CropRequest"];
+                "multipart/form-data": components["schemas"]["CropRequest"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Started"];
+                };
+            };
+        };
+    };
+    datasets_flight_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["FlightRequest"];
+                "application/x-www-form-urlencoded": components["schemas"]["FlightRequest"];
+                "multipart/form-data": components["schemas"]["FlightRequest"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Started"];
+                };
+            };
+        };
+    };
+    datasets_import_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ImportRequest"];
+                "application/x-www-form-urlencoded": components["schemas"]["ImportRequest"];
+                "multipart/form-data": components["schemas"]["ImportRequest"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Started"];
+                };
+            };
+        };
+    };
+    datasets_tags_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["FilesRequest"];
+                "application/x-www-form-urlencoded": components["schemas"]["FilesRequest"];
+                "multipart/form-data": components["schemas"]["FilesRequest"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Started"];
+                };
+            };
+        };
+    };
+    datasets_sample_create: {
+        parameters: {
+            query?: {
+                /** @description Its name or number, if you are in several */
+                team?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Dataset"];
+                };
+            };
+        };
+    };
     destinations_list: {
         parameters: {
             query?: never;
@@ -2136,6 +5082,137 @@ export interface operations {
             };
         };
     };
+    experiments_list: {
+        parameters: {
+            query?: {
+                /** @description A page number within the paginated result set. */
+                page?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedExperimentList"];
+                };
+            };
+        };
+    };
+    experiments_create: {
+        parameters: {
+            query?: {
+                /** @description Its name or number, if you are in several */
+                team?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewExperimentRequest"];
+                "application/x-www-form-urlencoded": components["schemas"]["NewExperimentRequest"];
+                "multipart/form-data": components["schemas"]["NewExperimentRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Experiment"];
+                };
+            };
+        };
+    };
+    experiments_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Experiment"];
+                };
+            };
+        };
+    };
+    experiments_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    experiments_sheet_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+        };
+    };
+    experiments_kinds_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExperimentKind"][];
+                };
+            };
+        };
+    };
     inlets_list: {
         parameters: {
             query?: never;
@@ -2292,6 +5369,28 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Outcome"];
+                };
+            };
+        };
+    };
+    items_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+                role: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
                 };
             };
         };
@@ -2532,6 +5631,169 @@ export interface operations {
             };
         };
     };
+    models_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StoredModel"][];
+                };
+            };
+        };
+    };
+    models_create: {
+        parameters: {
+            query?: {
+                /** @description Its name or number, if you are in several */
+                team?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["AdoptionRequest"];
+                "application/x-www-form-urlencoded": components["schemas"]["AdoptionRequest"];
+                "multipart/form-data": components["schemas"]["AdoptionRequest"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Started"];
+                };
+            };
+        };
+    };
+    models_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StoredModel"];
+                };
+            };
+        };
+    };
+    models_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    models_evaluate_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewScoreRequest"];
+                "application/x-www-form-urlencoded": components["schemas"]["NewScoreRequest"];
+                "multipart/form-data": components["schemas"]["NewScoreRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Score"];
+                };
+            };
+        };
+    };
+    models_file_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+        };
+    };
+    models_promote_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ReasonRequest"];
+                "application/x-www-form-urlencoded": components["schemas"]["ReasonRequest"];
+                "multipart/form-data": components["schemas"]["ReasonRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Promotion"];
+                };
+            };
+        };
+    };
     pairing_create: {
         parameters: {
             query?: never;
@@ -2720,6 +5982,304 @@ export interface operations {
             };
         };
     };
+    promotions_list: {
+        parameters: {
+            query?: {
+                /** @description A page number within the paginated result set. */
+                page?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedPromotionList"];
+                };
+            };
+        };
+    };
+    promotions_roll_back_create: {
+        parameters: {
+            query?: {
+                /** @description Its name or number, if you are in several */
+                team?: string;
+            };
+            header?: never;
+            path: {
+                task: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Promotion"];
+                };
+            };
+        };
+    };
+    rating_studies_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RatingStudy"][];
+                };
+            };
+        };
+    };
+    rating_studies_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RatingStudyRequest"];
+                "application/x-www-form-urlencoded": components["schemas"]["RatingStudyRequest"];
+                "multipart/form-data": components["schemas"]["RatingStudyRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RatingStudy"];
+                };
+            };
+        };
+    };
+    rating_studies_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RatingStudy"];
+                };
+            };
+        };
+    };
+    rating_studies_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    rating_studies_link_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["LinkRequest"];
+                "application/x-www-form-urlencoded": components["schemas"]["LinkRequest"];
+                "multipart/form-data": components["schemas"]["LinkRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RatingStudy"];
+                };
+            };
+        };
+    };
+    rating_studies_results_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RatingResult"][];
+                };
+            };
+        };
+    };
+    rating_studies_results_table_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+        };
+    };
+    rating_studies_table_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+        };
+    };
+    rating_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                study: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["KnockRequest"];
+                "application/x-www-form-urlencoded": components["schemas"]["KnockRequest"];
+                "multipart/form-data": components["schemas"]["KnockRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Sitting"];
+                };
+            };
+        };
+    };
+    rating_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                position: number;
+                study: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RatingRequest"];
+                "application/x-www-form-urlencoded": components["schemas"]["RatingRequest"];
+                "multipart/form-data": components["schemas"]["RatingRequest"];
+            };
+        };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    rating_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                position: number;
+                role: string;
+                study: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+        };
+    };
     receiver_retrieve: {
         parameters: {
             query?: never;
@@ -2789,9 +6349,164 @@ export interface operations {
             };
         };
     };
+    runs_list: {
+        parameters: {
+            query?: {
+                /** @description A page number within the paginated result set. */
+                page?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedRunList"];
+                };
+            };
+        };
+    };
+    runs_create: {
+        parameters: {
+            query?: {
+                /** @description Its name or number, if you are in several */
+                team?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewRunRequest"];
+                "application/x-www-form-urlencoded": components["schemas"]["NewRunRequest"];
+                "multipart/form-data": components["schemas"]["NewRunRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Run"];
+                };
+            };
+        };
+    };
+    runs_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Run"];
+                };
+            };
+        };
+    };
+    runs_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    runs_pause_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Run"];
+                };
+            };
+        };
+    };
+    runs_picture_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+        };
+    };
+    runs_resume_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Run"];
+                };
+            };
+        };
+    };
     samples_create: {
         parameters: {
             query?: {
+                kind?: "colon" | "ct";
                 /** @description Its name or number, if you are in several */
                 team?: string;
             };
@@ -2823,9 +6538,9 @@ export interface operations {
         };
         requestBody?: {
             content: {
-                "application/json": components["schemas"]["ScansRequest"];
-                "application/x-www-form-urlencoded": components["schemas"]["ScansRequest"];
-                "multipart/form-data": components["schemas"]["ScansRequest"];
+                "application/json": components["schemas"]["FilesRequest"];
+                "application/x-www-form-urlencoded": components["schemas"]["FilesRequest"];
+                "multipart/form-data": components["schemas"]["FilesRequest"];
             };
         };
         responses: {
@@ -2835,6 +6550,91 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Started"];
+                };
+            };
+        };
+    };
+    scores_list: {
+        parameters: {
+            query?: {
+                /** @description Only these models' */
+                sha256?: string[];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Score"][];
+                };
+            };
+        };
+    };
+    scores_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Score"];
+                };
+            };
+        };
+    };
+    scores_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    scores_pictures_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                case: string;
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
                 };
             };
         };
@@ -3353,6 +7153,28 @@ export interface operations {
             };
         };
     };
+    tasks_list: {
+        parameters: {
+            query?: {
+                /** @description Its name or number, if you are in several */
+                team?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Task"][];
+                };
+            };
+        };
+    };
     teams_list: {
         parameters: {
             query?: never;
@@ -3435,6 +7257,160 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+        };
+    };
+    versions_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Version"];
+                };
+            };
+        };
+    };
+    versions_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    versions_export_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Started"];
+                };
+            };
+        };
+    };
+    versions_items_list: {
+        parameters: {
+            query?: {
+                least_sharpness?: number;
+                most_sharpness?: number;
+                /**
+                 * @description * `added` - added
+                 *     * `sharpest` - sharpest
+                 *     * `blurriest` - blurriest
+                 */
+                order?: "added" | "sharpest" | "blurriest";
+                /** @description A page number within the paginated result set. */
+                page?: number;
+                /**
+                 * @description * `kept` - kept
+                 *     * `removed` - removed
+                 *     * `duplicates` - duplicates
+                 */
+                show?: "kept" | "removed" | "duplicates";
+                source?: string;
+                split?: string;
+                /** @description A tag that the model suggests */
+                suggested?: string;
+                /** @description As a person or a table gave it */
+                tag?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedEntryList"];
+                };
+            };
+        };
+    };
+    versions_smoke_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SmokeRequest"];
+                "application/x-www-form-urlencoded": components["schemas"]["SmokeRequest"];
+                "multipart/form-data": components["schemas"]["SmokeRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Dataset"];
+                };
+            };
+        };
+    };
+    versions_table_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
             };
         };
     };

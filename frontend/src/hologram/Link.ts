@@ -36,18 +36,26 @@ export class Link {
   constructor(
     private readonly session: string,
     private readonly listener: Listener,
+    /** A camera, to send the other way. */
+    private readonly track?: MediaStreamTrack,
   ) {
     this.connect();
   }
 
   /** One lost packet can hold a data channel up for seconds, so what is `late` goes both ways. */
   say(message: Said, late = false): void {
-    const fleeting = message.type === "pose" || message.type === "presence";
+    const fleeting =
+      message.type === "pose" || message.type === "presence" || message.type === "steer";
     const channel =
       this.route === "WebRTC" ? this.channels[fleeting ? "poses" : "commands"] : undefined;
     const open = channel?.readyState === "open";
     if (open) channel.send(JSON.stringify(message));
     if (!open || late) this.signal(message);
+  }
+
+  /** A camera's frame as JPEG, for when WebRTC is not connected. */
+  sendPicture(picture: Blob): void {
+    if (this.socket?.readyState === WebSocket.OPEN) this.socket.send(picture);
   }
 
   close(): void {
@@ -83,9 +91,9 @@ export class Link {
         ?.setRemoteDescription({ type: "answer", sdp: message.text })
         .catch(() => this.useSocket());
     }
-    if (message.type === "state") {
+    if (message.type === "state" || message.type === "status") {
       if (!this.expectsVideo) this.videoAt = performance.now();
-      this.expectsVideo = message.subject !== null;
+      this.expectsVideo = message.type === "state" ? message.subject !== null : message.ready;
       if (!this.greeted) {
         this.greeted = true;
         this.useSocket();
@@ -150,7 +158,9 @@ export class Link {
       iceServers: [],
       bundlePolicy: "max-bundle",
     }));
-    const { receiver } = peer.addTransceiver("video", { direction: "recvonly" });
+    const { receiver } = peer.addTransceiver(this.track ?? "video", {
+      direction: this.track ? "sendrecv" : "recvonly",
+    });
     receiver.jitterBufferTarget = 0;
     this.channels = {
       poses: peer.createDataChannel("poses", { ordered: false, maxRetransmits: 0 }),

@@ -6,6 +6,8 @@ import { useAction } from "../api/queries";
 import { count } from "../shell/format";
 import { isActive, useLiveJob, type Job } from "./live";
 
+const LISTED = 1000;
+
 export function JobProgress({ job: stored }: { job: Job }) {
   const job = useLiveJob(stored);
   return (
@@ -69,9 +71,9 @@ function Outcome({ job }: { job: Job }) {
       {leftOut.length > 0 && (
         <details>
           <summary>Left out: {count(leftOut.length, "file")}</summary>
-          {leftOut.map(({ name, reason }, index) => (
+          {leftOut.slice(0, LISTED).map(({ name, reason }, index) => (
             <Text key={index} size="xs" c="dimmed">
-              {name} is {reason}.
+              {reason.endsWith(".") ? reason : `${name} is ${reason}.`}
             </Text>
           ))}
         </details>

@@ -27,10 +27,16 @@ function SignedIn({ me }: { me: Schema<"Me"> }) {
   const signOut = useAction(() =>
     body(api.POST("/api/sign-out/")).then(() => location.assign("/")),
   );
-  const pages = [{ to: "/", label: "Worklist" }];
-  if (teamsAs(me, "clinician").length) pages.push({ to: "/headsets", label: "Headsets" });
-  if (me.is_superuser || teamsAs(me, "admin").length)
-    pages.push({ to: "/exchange", label: "Exchange" });
+  const [clinician, admin] = [teamsAs(me, "clinician").length, teamsAs(me, "admin").length];
+  const pages = [
+    { to: "/", label: "Worklist", shown: clinician || !me.teams.length },
+    { to: "/headsets", label: "Headsets", shown: clinician },
+    { to: "/studio", label: "Studio", shown: me.teams.length },
+    { to: "/datasets", label: "Datasets", shown: me.teams.length },
+    { to: "/campaigns", label: "Campaigns", shown: me.teams.length },
+    { to: "/models", label: "Models", shown: admin },
+    { to: "/exchange", label: "Exchange", shown: admin || me.is_superuser },
+  ].filter(({ shown }) => shown);
   return (
     <AppShell header={{ height: 52 }}>
       <AppShell.Header px="md" bg="dark.8">
@@ -38,15 +44,16 @@ function SignedIn({ me }: { me: Schema<"Me"> }) {
           <UnstyledButton component={Link} to="/" mr="sm" visibleFrom="xs">
             <Logo />
           </UnstyledButton>
-          <Group component="nav" gap={4} flex={1} wrap="nowrap">
+          <Group component="nav" gap={4} flex={1} wrap="nowrap" style={{ overflowX: "auto" }}>
             {pages.map(({ to, label }) => (
               <Button
                 key={to}
                 component={Link}
                 to={to}
+                flex="none"
                 size="compact-sm"
                 color="gray"
-                variant={pathname === to ? "default" : "subtle"}
+                variant={`/${pathname.split("/")[1]}` === to ? "default" : "subtle"}
               >
                 {label}
               </Button>

@@ -23,3 +23,12 @@ export function count(number: number, noun: string): string {
 export function capitalised(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
+
+/** A key such as narrow_band, as it is said. */
+export function spoken(key: string): string {
+  return capitalised(key.replaceAll("_", " "));
+}
+
+export function percent(share: number, digits = 1): string {
+  return `${(100 * share).toFixed(digits)}%`;
+}

@@ -14,3 +14,13 @@ export const theme = createTheme({
     dark: ["#dde3ea", "#b8c1cc", "#939eac", "#6b7684", "#323b47", "#262e38", "#181e26", "#0f1319", "#0a0d12", "#05070a"],
   },
 });
+
+export const SERIES_COLOURS = [
+  "accent.5",
+  "orange.4",
+  "violet.4",
+  "yellow.3",
+  "pink.4",
+  "blue.4",
+  "lime.4",
+];

@@ -36,6 +36,7 @@ function Study({ study }: { study: Schema<"Study"> }) {
   const [hidden, setHidden] = useState<number[]>([]);
   const [focus, setFocus] = useState<{ ras: [number, number, number] }>();
   const series = study.series.find((each) => each.id === seriesId) ?? leadingSeries(study);
+  const flight = useStartSession(series?.id, "flight");
   const hologram = useStartSession(series?.id);
   if (!series) return <NotFound />;
   const version =
@@ -65,6 +66,16 @@ function Study({ study }: { study: Schema<"Study"> }) {
           >
             3D and headsets
           </Button>
+          {series?.display.hounsfield && (
+            <Button
+              variant="default"
+              size="xs"
+              loading={flight.isPending}
+              onClick={() => flight.mutate()}
+            >
+              Fly through the colon
+            </Button>
+          )}
         </section>
         <section>
           {worthShowing(study.jobs).map((job) => (

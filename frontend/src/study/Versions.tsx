@@ -4,6 +4,7 @@ import { useState } from "react";
 
 import { api, body, byId, type Schema } from "../api/client";
 import { useAction } from "../api/queries";
+import { titleOf } from "../models/queries";
 import { Confirm } from "../shell/Confirm";
 import { moment } from "../shell/format";
 import type { Series } from "./series";
@@ -19,7 +20,7 @@ const FORMATS: Record<Schema<"FormatEnum">, string> = {
 };
 
 const maker = ({ report, author }: Version) =>
-  report.model ? `model “${report.model.name}”` : `imported${author ? ` by ${author}` : ""}`;
+  report.model ? `model ${titleOf(report.model)}` : `imported${author ? ` by ${author}` : ""}`;
 
 interface Props {
   series: Series;
@@ -58,16 +59,14 @@ export function Versions({ series, shown, onShow }: Props) {
       </Text>
       <Group gap="xs">
         {shown && !shown.outdated && <VersionActions version={shown} />}
-        {!segmented && (
-          <Button
-            size="xs"
-            variant="light"
-            loading={segment.isPending}
-            onClick={() => segment.mutate()}
-          >
-            Segment this series
-          </Button>
-        )}
+        <Button
+          size="xs"
+          variant={segmented ? "default" : "light"}
+          loading={segment.isPending}
+          onClick={() => segment.mutate()}
+        >
+          {segmented ? "Segment again" : "Segment this series"}
+        </Button>
         <FileButton
           key={addLabels.submittedAt}
           onChange={(file) => file && addLabels.mutate(file)}

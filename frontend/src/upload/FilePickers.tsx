@@ -5,10 +5,9 @@ import { fromEvent, type FileWithPath } from "file-selector";
 import { useRef, useState } from "react";
 
 import { complain } from "../api/queries";
-import { startTransfer } from "./transfers";
 
 /** Buttons for files and for a folder. While they are shown, the whole window takes drops. */
-export function FilePickers({ team }: { team: number }) {
+export function FilePickers({ onFiles }: { onFiles: (files: FileWithPath[]) => void }) {
   const [depth, setDepth] = useState(0);
   const files = useRef<HTMLInputElement>(null);
   const folder = useRef<HTMLInputElement>(null);
@@ -17,7 +16,7 @@ export function FilePickers({ team }: { team: number }) {
     const chosen = (await fromEvent(event)) as FileWithPath[];
     if (event.target instanceof HTMLInputElement && event.target.type === "file")
       event.target.value = "";
-    if (chosen.length) startTransfer(chosen, team);
+    if (chosen.length) onFiles(chosen);
     else complain(new Error("That holds no files."));
   }
 

@@ -1,10 +1,17 @@
 import { Button, Group, Paper, Progress, Stack, Text } from "@mantine/core";
 
-import type { Transfer } from "./transfers";
+import { useTransfers, type Transfer } from "./transfers";
 
 const megabytes = (bytes: number) => (bytes / 1e6).toFixed(1);
 
-export function TransferCard({ transfer }: { transfer: Transfer }) {
+export function Transfers({ place }: { place: string }) {
+  return useTransfers().map(
+    (transfer, index) =>
+      transfer.place === place && <TransferCard key={index} transfer={transfer} />,
+  );
+}
+
+function TransferCard({ transfer }: { transfer: Transfer }) {
   const { title, bytes, sent, error } = transfer;
   return (
     <Paper withBorder p="sm" className="job" data-state={error && "failed"}>

@@ -1,9 +1,8 @@
 /** Uploads in flight. They live outside React, so they go on while the user opens a study. */
-import type { FileWithPath } from "file-selector";
 import { useSyncExternalStore } from "react";
 import { Upload } from "tus-js-client";
 
-import { api, body } from "../api/client";
+import { body } from "../api/client";
 import { refresh } from "../api/queries";
 import { count } from "../shell/format";
 import { explain, forgetAddresses, tusOptions } from "./tus";
@@ -12,6 +11,8 @@ const PARALLEL = 4;
 
 export interface Transfer {
   key: object;
+  /** The page that shows it. */
+  place: string;
   title: string;
   bytes: number;
   sent: number;
@@ -39,7 +40,13 @@ addEventListener("beforeunload", (event) => {
   if (transfers.some((transfer) => !transfer.error)) event.preventDefault();
 });
 
-export function startTransfer(files: FileWithPath[], team: number): void {
+/** `finish` hands the uploads' ids to whatever takes them. */
+export function startTransfer(
+  files: File[],
+  team: number,
+  place: string,
+  finish: (uploads: string[]) => Parameters<typeof body>[0],
+): void {
   const key = {};
   const uploads = files.map((file) => new Upload(file, tusOptions(file, team)));
   const sent = new Map<Upload, number>();
@@ -75,7 +82,7 @@ export function startTransfer(files: FileWithPath[], team: number): void {
       await Promise.all(Array.from({ length: PARALLEL }, lane));
       if (!wanted()) return;
       const ids = uploads.map((upload) => upload.url?.split("/").at(-2) ?? "");
-      await body(api.POST("/api/scans/", { body: { uploads: ids } }));
+      await body(finish(ids));
       await refresh();
       remove();
       forgetAddresses(uploads);
@@ -92,6 +99,6 @@ export function startTransfer(files: FileWithPath[], team: number): void {
 
   const title = files.length === 1 && files[0] ? files[0].name : count(files.length, "file");
   const bytes = files.reduce((sum, file) => sum + file.size, 0);
-  publish([...transfers, { key, title, bytes, sent: 0, resume: () => void run(), discard }]);
+  publish([...transfers, { key, place, title, bytes, sent: 0, resume: () => void run(), discard }]);
   void run();
 }

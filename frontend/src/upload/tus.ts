@@ -1,12 +1,11 @@
 /** One file's resumable upload. */
-import type { FileWithPath } from "file-selector";
 import { DetailedError, type Upload, type UploadOptions } from "tus-js-client";
 
 import { csrfHeaders, describe } from "../api/client";
 
-const nameOf = (file: FileWithPath) => (file.path ?? file.name).replace(/^\.?\//, "");
+const nameOf = (file: File & { path?: string }) => (file.path ?? file.name).replace(/^\.?\//, "");
 
-export function tusOptions(file: FileWithPath, team: number): UploadOptions {
+export function tusOptions(file: File, team: number): UploadOptions {
   return {
     endpoint: `/api/uploads/?team=${team}`,
     headers: csrfHeaders(),

@@ -3,12 +3,10 @@ import { useQuery } from "@tanstack/react-query";
 import { api, body } from "../api/client";
 import { JobCard } from "../jobs/JobCard";
 import { pollWhileActive } from "../jobs/live";
-import { TransferCard } from "../upload/TransferCard";
-import { useTransfers } from "../upload/transfers";
+import { Transfers } from "../upload/TransferCard";
 
 /** Scans on their way to becoming studies, and those about which there is something to say. */
 export function Arrivals() {
-  const transfers = useTransfers();
   const jobs = useQuery({
     queryKey: ["arrivals"],
     queryFn: () =>
@@ -21,9 +19,7 @@ export function Arrivals() {
   });
   return (
     <>
-      {transfers.map((transfer, index) => (
-        <TransferCard key={index} transfer={transfer} />
-      ))}
+      <Transfers place="worklist" />
       {jobs.data?.results.map((job) => (
         <JobCard key={job.id} job={job} />
       ))}

@@ -15,6 +15,7 @@ import { useDebouncedValue, useHotkeys } from "@mantine/hooks";
 import { IconCloudUpload, IconSearch } from "@tabler/icons-react";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useRef, useState } from "react";
+import { Navigate } from "react-router";
 
 import { api, body, type Schema } from "../api/client";
 import { useAction } from "../api/queries";
@@ -23,13 +24,17 @@ import { Message, Pending } from "../shell/Failure";
 import { NOTICE } from "../shell/format";
 import { teamsAs, useMe } from "../shell/me";
 import { FilePickers } from "../upload/FilePickers";
+import { startTransfer } from "../upload/transfers";
 import { Arrivals } from "./Arrivals";
 import { StudyTable } from "./StudyTable";
 
 const PAGE_SIZE = 50;
 
 export function WorklistPage() {
-  const [first, ...others] = teamsAs(useMe(), "clinician");
+  const me = useMe();
+  const [first, ...others] = teamsAs(me, "clinician");
+  if (!first && me.teams.length)
+    return <Navigate to={teamsAs(me, "annotator").length ? "/campaigns" : "/models"} replace />;
   return first ? (
     <Worklist teams={[first, ...others]} />
   ) : (
@@ -91,7 +96,13 @@ function Worklist({ teams }: { teams: [Schema<"MyTeam">, ...Schema<"MyTeam">[]] 
               onChange={(event) => setTeam(Number(event.target.value))}
             />
           )}
-          <FilePickers team={team} />
+          <FilePickers
+            onFiles={(files) =>
+              startTransfer(files, team, "worklist", (uploads) =>
+                api.POST("/api/scans/", { body: { uploads } }),
+              )
+            }
+          />
         </Group>
         <Arrivals />
         {!studies.data ? (

@@ -1,30 +1,31 @@
-"""cases.csv: which scans are one patient's, and which structures each has labelled."""
+"""cases.csv: which scans are one patient's, what each has labelled, and perhaps its split."""
 
-import csv
-import io
 import re
 from dataclasses import replace
 from pathlib import Path
 
 from inference.refusal import Refusal
 from inference.segmentation.datasets.dataset import Case, Dataset
+from inference.splits import parse_split
+from inference.tables import Row, keyed, read_table
 
-COLUMNS = ("case", "patient", "labelled")
+COLUMNS = ("case", "patient", "labelled", "split")
 
 
 def apply_case_table(dataset: Dataset, path: Path) -> Dataset:
-    rows: dict[str, dict[str, str]] = {}
-    for row in _read_rows(path):
-        if rows.setdefault(row["case"], row) != row:
-            raise Refusal(f"{path.name} has two different rows for {row['case']}. Keep one.")
+    found = read_table(path, COLUMNS[:2])
+    rows = keyed(({c: row[c] for c in COLUMNS if c in row} for row in found), "case", path.name)
     # Guessing here could put one patient on both sides of the split.
     if unlisted := [case.name for case in dataset.cases if case.name not in rows]:
         raise Refusal(f"{path.name} has no row for {', '.join(unlisted[:5])}. Add one per case.")
     cases = [_described(case, rows[case.name], dataset.structures) for case in dataset.cases]
+    splits = {case.patient: case.split for case in cases}
+    if torn := [case.patient for case in cases if case.split != splits[case.patient]]:
+        raise Refusal(f"{path.name} puts the scans of {torn[0]} in different splits. Choose one.")
     return replace(dataset, cases=cases)
 
 
-def _described(case: Case, row: dict[str, str], structures: list[str]) -> Case:
+def _described(case: Case, row: Row, structures: list[str]) -> Case:
     if empty := [column for column, value in row.items() if not value]:
         raise Refusal(f'cases.csv leaves "{empty[0]}" empty for {case.name}. Fill it in.')
     labelled = case.labelled
@@ -35,24 +36,5 @@ def _described(case: Case, row: dict[str, str], structures: list[str]) -> Case:
             f'cases.csv says "{row["labelled"]}" is labelled in {case.name}. Write '
             f"{structures[0]} and any of its parts, joined by +, such as {'+'.join(structures)}."
         )
-    return replace(case, patient=row["patient"].casefold(), labelled=labelled)
-
-
-def _read_rows(path: Path) -> list[dict[str, str]]:
-    """The known columns of each row below the header, which is the first row to name them."""
-    try:
-        text = path.read_text("utf-8-sig")
-        for delimiter in ",;\t":
-            lines = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-            for cells in lines:
-                header = [cell.strip().lower().replace("labeled", "labelled") for cell in cells]
-                if "case" in header and "patient" in header:
-                    return [_row(header, cells) for cells in lines if "".join(cells).strip()]
-    except (UnicodeDecodeError, csv.Error) as error:
-        raise Refusal(f'{path.name} is not UTF-8 text. Save it as "CSV UTF-8".') from error
-    raise Refusal(f'{path.name} needs a header row with the columns "case" and "patient".')
-
-
-def _row(header: list[str], cells: list[str]) -> dict[str, str]:
-    values = dict(zip(header, cells, strict=False))
-    return {column: values.get(column, "").strip() for column in COLUMNS if column in header}
+    split = parse_split(row["split"], case.name) if "split" in row else None
+    return replace(case, patient=row["patient"].casefold(), labelled=labelled, split=split)

@@ -1,6 +1,6 @@
 """A set of labelled scans, whatever its layout on disk."""
 
-import hashlib
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -9,10 +9,13 @@ import numpy as np
 
 from inference.refusal import Refusal
 from inference.segmentation.plan import Plan
+from inference.splits import Split, digest
 from inference.volumes.formats.nifti import read_labels, read_nifti
 from inference.volumes.volume import LabelMap, Volume
 
-HOLD_OUT_EVERY = 6
+HOLD_OUT_EVERY, VALIDATE_EVERY = 6, 8
+PSEUDONYM = re.compile(r"[0-9a-f]{16}")
+"""As the site gives them. Unlike "patient 1", one means the same person in every dataset."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,12 @@ class Case:
     labels_path: Path
     labelled: frozenset[str]
     """Any other structure is hidden inside label 1, and neither learnt nor scored here."""
+
+    split: Split | None = None
+
+    def fingerprints(self, scan: Volume) -> set[str]:
+        person = {digest(f"patient {self.patient}")} if PSEUDONYM.fullmatch(self.patient) else set()
+        return {fingerprint(scan), *person}
 
 
 @dataclass(frozen=True)
@@ -56,24 +65,26 @@ class Dataset:
                 f"is for {plan.modality} of {', '.join(plan.structures)}."
             )
 
-    def split(self, hold_out: str | None) -> tuple[list[Case], list[Case]]:
-        """Training and held-out cases. No patient is in both."""
+    def split(self, hold_out: str | None) -> dict[Split, list[Case]]:
+        """No patient is in two. `hold_out` names the test patients, over any table."""
         patients = sorted({case.patient for case in self.cases})
-        if hold_out is None:
+        given = {case.patient: case.split for case in self.cases if case.split}
+        if hold_out is not None or not given:
             held = set(patients[::HOLD_OUT_EVERY] if len(patients) > 1 else [])
-        else:
-            held = {name.strip().casefold() for name in hold_out.split(",")} - {""}
-        if unknown := held - set(patients):
-            raise Refusal(f"No patient is called {', '.join(sorted(unknown))} in this dataset.")
-        if held == set(patients):
+            if hold_out is not None:
+                held = {name.strip().casefold() for name in hold_out.split(",")} - {""}
+            if unknown := held - set(patients):
+                raise Refusal(f"No patient is called {', '.join(sorted(unknown))} in this dataset.")
+            others = [patient for patient in patients if patient not in held]
+            given = dict.fromkeys(others, Split.TRAIN) | dict.fromkeys(held, Split.TEST)
+            given |= dict.fromkeys(others[VALIDATE_EVERY - 1 :: VALIDATE_EVERY], Split.VALIDATION)
+        if Split.TRAIN not in given.values():
             raise Refusal("Every patient is held out, so none is left to train on.")
-        return (
-            [case for case in self.cases if case.patient not in held],
-            [case for case in self.cases if case.patient in held],
-        )
+        return {
+            each: [case for case in self.cases if given[case.patient] == each] for each in Split
+        }
 
 
 def fingerprint(scan: Volume) -> str:
     """Recognises a canonical scan again under any file name, and reveals nothing about it."""
-    sparse = np.ascontiguousarray(scan.voxels[::4, ::4, ::4], dtype=np.float32)
-    return hashlib.sha256(sparse.tobytes()).hexdigest()[:16]
+    return digest(np.ascontiguousarray(scan.voxels[::4, ::4, ::4], dtype=np.float32).tobytes())

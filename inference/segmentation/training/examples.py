@@ -10,6 +10,7 @@ from scipy import ndimage
 from inference.segmentation.intensity import Window, window_for
 from inference.segmentation.plan import Plan
 from inference.segmentation.resampling import axes_of, resample, respaced, sample_scan
+from inference.training.shelf import Shelf
 from inference.volumes.geometry import Vector, bounding_box, grown
 from inference.volumes.volume import LabelMap, Volume
 
@@ -33,6 +34,9 @@ class Layers:
     def extent_mm(self) -> Vector:
         return self.spacing_mm * [size - 1 for size in self.values.shape[1:]]
 
+    def on(self, shelf: Shelf) -> "Layers":
+        return Layers(torch.from_numpy(shelf.keep(self.values.numpy())), self.spacing_mm)
+
 
 @dataclass(frozen=True, eq=False)
 class Example:
@@ -47,7 +51,9 @@ class Example:
     """Where in `around_target` to centre patches: on the target's surface, then in each part."""
 
 
-def make_example(scan: Volume, labels: LabelMap, labelled: frozenset[str], plan: Plan) -> Example:
+def make_example(
+    scan: Volume, labels: LabelMap, labelled: frozenset[str], plan: Plan, shelf: Shelf
+) -> Example:
     window = window_for(scan, plan)
     whole = _layers(scan, labels, window, np.full(3, plan.coarse_mm), structures=1)
     box = bounding_box(labels.voxels) or tuple(slice(0, size) for size in scan.shape)
@@ -59,8 +65,8 @@ def make_example(scan: Volume, labels: LabelMap, labelled: frozenset[str], plan:
     target, *parts = (near.values[1:] >= 0.5).numpy()
     surface = target & ~ndimage.binary_erosion(target, iterations=3)
     return Example(
-        whole,
-        near,
+        whole.on(shelf),
+        near.on(shelf),
         labelled=[name in labelled for name in plan.structures],
         target_median=float(near.values[0][target].median().nan_to_num(0.5)),
         target_centre_mm=centre_mm[::-1],

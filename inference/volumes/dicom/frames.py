@@ -6,10 +6,10 @@ from functools import lru_cache
 import numpy as np
 from pydicom import Dataset
 
+from inference.limits import check_voxel_count
 from inference.volumes.dicom import tags
 from inference.volumes.dicom.instance import Instance, refusing_damage
 from inference.volumes.geometry import LPS_TO_RAS, Vector
-from inference.volumes.limits import check_voxel_count
 
 ACQUISITION_CODES = (
     *("AcquisitionNumber", "TemporalPositionIdentifier", "EchoNumbers", "EchoTime"),

@@ -13,11 +13,11 @@ from pydicom import config, uid
 from pydicom.errors import BytesLengthException, InvalidDicomError
 from pydicom.filereader import read_file_meta_info
 
+from inference.limits import MAX_DEFLATED_BYTES
 from inference.refusal import Refusal, cut_short
+from inference.sources import Source
 from inference.volumes.dicom import tags
-from inference.volumes.limits import MAX_DEFLATED_BYTES
 from inference.volumes.scan import Details
-from inference.volumes.sources import Source
 
 # Real files break the rules for values all the time, and the warnings would quote patient data.
 config.settings.reading_validation_mode = config.settings.writing_validation_mode = config.IGNORE

@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from inference.limits import check_voxel_count
+from inference.sources import Source
 from inference.volumes.dicom import tags
 from inference.volumes.dicom.frames import Frame
 from inference.volumes.dicom.instance import Instance
 from inference.volumes.dicom.pixels import decode, encoded_frames
-from inference.volumes.limits import check_voxel_count
 from inference.volumes.rescaling import rescaled
 from inference.volumes.scan import Details
-from inference.volumes.sources import Source
 from inference.volumes.stacking import stack_slices
 from inference.volumes.volume import SYNTHETIC, Volume
 

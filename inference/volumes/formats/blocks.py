@@ -9,8 +9,8 @@ import numpy as np
 from isal import igzip, isal_zlib
 from numpy.typing import NDArray
 
+from inference.limits import check_voxel_count
 from inference.refusal import Refusal, cut_short
-from inference.volumes.limits import check_voxel_count
 
 READ_BYTES = 1 << 22
 

@@ -6,11 +6,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from inference.refusal import Refusal
+from inference.sources import Source
 from inference.volumes.formats.metaimage import metaimage_data_file, read_metaimage
 from inference.volumes.formats.nifti import is_nifti, read_nifti
 from inference.volumes.formats.nrrd import nrrd_data_file, read_nrrd
 from inference.volumes.scan import Details
-from inference.volumes.sources import Source
 from inference.volumes.volume import Volume
 
 Siblings = Callable[[str], Source | None]

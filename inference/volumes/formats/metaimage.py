@@ -8,10 +8,10 @@ from typing import IO
 import numpy as np
 from isal import isal_zlib
 
+from inference.sources import Source
 from inference.volumes.formats.blocks import read_block, refusing_damage, volume_shape
 from inference.volumes.geometry import LPS_TO_RAS, Vector, affine_from
 from inference.volumes.rescaling import rescaled
-from inference.volumes.sources import Source
 from inference.volumes.stacking import without_shear
 from inference.volumes.volume import Volume
 

@@ -11,10 +11,10 @@ from isal import igzip
 from nrrd.reader import _determine_datatype
 
 from inference.refusal import Refusal
+from inference.sources import Source
 from inference.volumes.formats.blocks import read_block, refusing_damage, volume_shape
 from inference.volumes.geometry import Affine, affine_from
 from inference.volumes.rescaling import rescaled
-from inference.volumes.sources import Source
 from inference.volumes.stacking import without_shear
 from inference.volumes.volume import Volume
 

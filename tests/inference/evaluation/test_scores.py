@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from inference.evaluation.intervals import over_patients, proportion
 from inference.evaluation.scores import matches, overlap
+from inference.intervals import over_patients, proportion
 
 SPACING = np.array([1.0, 1.0, 2.0])
 

@@ -10,10 +10,10 @@ from inference.export.references import References, as_stack
 from inference.export.results import write_dicom_results
 from inference.liver.measurements import measure
 from inference.refusal import Refusal
+from inference.sources import Source, sources_at
 from inference.volumes.imported_labels import import_labels
 from inference.volumes.inventory import read_scan, take_inventory
 from inference.volumes.scan import Details
-from inference.volumes.sources import Source, sources_at
 from inference.volumes.volume import LabelMap
 from tests.support.dicom import (
     ORIENTATIONS,

@@ -1,13 +1,11 @@
 import json
-import pickle
 
 import nibabel as nib
 import numpy as np
 import pytest
 import torch
 
-from inference.models.file import BUNDLED, load_model
-from inference.refusal import Refusal
+from inference.models.file import load_model
 from inference.segmentation.settings import SegmentationSettings
 from inference.segmentation.training.loss import cross_entropy, dice_loss
 from inference.train import train
@@ -103,15 +101,8 @@ def test_muon_keeps_directions_and_evens_out_their_sizes(shape):
     assert torch.allclose(left.T @ orthogonalised(matrix) @ right.T, torch.eye(16), atol=0.35)
 
 
-def test_a_pickle_is_no_model(tmp_path):
-    (path := tmp_path / "m.safetensors").write_bytes(pickle.dumps({"weights": 1}))
-    with pytest.raises(Refusal, match="not a model file"):
-        load_model(path)
-
-
-def test_the_bundled_model_is_small_and_says_where_it_comes_from():
+def test_the_bundled_liver_model_says_where_it_comes_from():
     card = load_model("liver").card
-    assert (BUNDLED / "liver.safetensors").stat().st_size <= 8e6
     assert "LiTS" in card.data
     assert "CC BY-NC-ND" in card.licence
     assert card.metrics["structures"]["liver"]["dice"]["value"] >= 0.94

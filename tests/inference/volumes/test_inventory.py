@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydicom import uid
 
+from inference import sources
 from inference.refusal import Refusal
-from inference.volumes import sources
 from inference.volumes.inventory import inventory_at, read_scan
 from inference.volumes.scan import Details
 from tests.support.dicom import (

@@ -15,8 +15,8 @@ from rest_framework.exceptions import UnsupportedMediaType
 from rest_framework.request import Request
 
 from inference.refusal import Refusal
+from inference.sources import Source
 from inference.volumes.dicom.instance import Instance, read_instance
-from inference.volumes.sources import Source
 from webapp.accounts.access import team_of, user_of
 from webapp.accounts.models import Team
 from webapp.core.api import body_chunks

@@ -179,9 +179,12 @@ class MarkViewSet(Readable, mixins.DestroyModelMixin, VisibleRows[Mark]):
 
 
 class SampleView(APIView):
-    @starts_job(parameters=[TEAM])
+    @starts_job(parameters=[TEAM, OpenApiParameter("kind", enum=["ct", "colon"])])
     def post(self, request: Request) -> Response:
-        """Generate a synthetic abdomen and import it like any scan."""
+        """Generate a synthetic abdomen, or a CT colonography, and import it like any scan."""
+        colon = request.query_params.get("kind") == "colon"
         return started(
-            Job.enqueue("sample", team_of(request), "Synthetic sample", user_of(request))
+            Job.enqueue(
+                "sample", team_of(request), "Synthetic sample", user_of(request), colon=colon
+            )
         )

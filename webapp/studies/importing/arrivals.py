@@ -4,9 +4,9 @@ from dataclasses import asdict, dataclass, field
 
 from inference.export.dicom_images import derived_uid
 from inference.liver.phases import stated_phase
+from inference.sources import Source
 from inference.volumes.dicom.stack import Stack
 from inference.volumes.scan import Scan
-from inference.volumes.sources import Source
 from inference.volumes.volume import SYNTHETIC, Volume
 from webapp.accounts.models import digest_of
 from webapp.core.storage import delete_on_commit

@@ -6,10 +6,10 @@ from pathlib import Path
 from pydicom import Dataset
 
 from inference.export.references import mend_uids
+from inference.sources import Source
 from inference.volumes.dicom import tags
 from inference.volumes.dicom.instance import Instance as DicomFile
 from inference.volumes.dicom.instance import read_instance
-from inference.volumes.sources import Source
 from webapp.core.storage import local_file
 from webapp.jobs.work import Work
 from webapp.studies.models import Instance

@@ -4,13 +4,13 @@ from typing import Any
 
 from inference.export.dicom_images import write_dicom_images
 from inference.refusal import Refusal
-from inference.samples.abdomen import SAMPLE_DETAILS, synthetic_abdomen
+from inference.samples import abdomen, colon
+from inference.sources import Source, sources_at, unpacked
 from inference.volumes.dicom import tags
 from inference.volumes.dicom.instance import read_instance
 from inference.volumes.imported_labels import looks_like_labels
 from inference.volumes.inventory import take_inventory
 from inference.volumes.scan import LeftOut
-from inference.volumes.sources import Source, sources_at, unpacked
 from webapp.core.storage import local_file
 from webapp.jobs.work import Work
 from webapp.studies.importing.arrivals import Arrival
@@ -31,9 +31,13 @@ def run(work: Work) -> None:
 
 
 def run_sample(work: Work) -> None:
-    work.progress(0, "Drawing a synthetic abdomen")
-    write_dicom_images(synthetic_abdomen()[0], SAMPLE_DETAILS, "CT", work.scratch / "sample")
-    Import(sources_at(work.scratch / "sample"), work).run()
+    work.progress(0, "Drawing a synthetic scan")
+    is_colon = work.job.arguments.get("colon", False)
+    scan = colon.synthetic_colon() if is_colon else abdomen.synthetic_abdomen()[0]
+    write_dicom_images(
+        scan, (colon if is_colon else abdomen).SAMPLE_DETAILS, "CT", work.scratch / "sample"
+    )
+    Import(sources_at(work.scratch / "sample"), work).run(segment=not is_colon)
 
 
 class Import:
@@ -46,7 +50,7 @@ class Import:
         self.arrivals: list[Arrival] = []
         self.label_files = [file.source for file in self.inventory.segmentations]
 
-    def run(self) -> None:
+    def run(self, segment: bool = True) -> None:
         self._read_scans()
         labels, unusable = attach_labels(self.label_files, self.arrivals, self.work)
         self.inventory.left_out += unusable
@@ -64,7 +68,7 @@ class Import:
             job = self.work.job
             job.studies.add(*studies)
             job.uploads.all().delete()
-            to_segment = dict.fromkeys(arrival.series.study for arrival in changed)
+            to_segment = dict.fromkeys(arrival.series.study for arrival in changed if segment)
             jobs = [study.start("segment", "Segmentation", job.created_by) for study in to_segment]
             result["studies"] = [str(study.pk) for study in studies]
             result["jobs"] = [str(each.pk) for each in jobs]

@@ -7,12 +7,12 @@ from django.db.models import Q
 
 from inference.liver.measurements import measure
 from inference.refusal import Refusal
+from inference.sources import Source
 from inference.volumes.dicom.instance import Instance as DicomFile
 from inference.volumes.dicom.instance import read_instance
 from inference.volumes.hounsfield import in_hounsfield_units
 from inference.volumes.imported_labels import import_labels
 from inference.volumes.scan import LeftOut
-from inference.volumes.sources import Source
 from webapp.core.storage import local_file
 from webapp.jobs.work import Work
 from webapp.studies.importing.arrivals import Arrival

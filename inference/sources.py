@@ -11,8 +11,8 @@ from itertools import islice
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from tempfile import mkdtemp
 
+from inference.limits import MAX_BYTES, MAX_FILES, MAX_ZIP_DEPTH, MAX_ZIP_RATIO
 from inference.refusal import Refusal, cut_short
-from inference.volumes.limits import MAX_BYTES, MAX_FILES, MAX_ZIP_DEPTH, MAX_ZIP_RATIO
 
 ZIP_ERRORS = (
     zipfile.BadZipFile,
@@ -43,9 +43,9 @@ def sources_at(path: Path) -> list[Source]:
     return [Source(file.relative_to(path).as_posix(), file) for file in files]
 
 
-def unpacked(sources: Iterable[Source], scratch: Path) -> list[Source]:
+def unpacked(sources: Iterable[Source], scratch: Path, most_files: int = MAX_FILES) -> list[Source]:
     """`sources` with each zip replaced by its members, which are written to `scratch`."""
-    return list(_Unpacker(scratch).expand(list(sources), depth=0))
+    return list(_Unpacker(scratch, most_files).expand(list(sources), depth=0))
 
 
 def is_system_file(source: Source) -> bool:
@@ -58,12 +58,12 @@ def is_system_file(source: Source) -> bool:
 class _Unpacker:
     """Counts over all zips together, so that nesting gains a bomb nothing."""
 
-    def __init__(self, scratch: Path) -> None:
-        self.scratch, self.files, self.bytes = scratch, 0, 0
+    def __init__(self, scratch: Path, most_files: int) -> None:
+        self.scratch, self.most_files, self.files, self.bytes = scratch, most_files, 0, 0
 
     def expand(self, sources: list[Source], depth: int) -> Iterator[Source]:
         if not depth:
-            self._count("The scan", len(sources), 0)
+            self._count("The input", len(sources), 0)
         for source in sources:
             if is_system_file(source) or not _is_zip(source, alone=len(sources) == 1):
                 yield source
@@ -75,8 +75,8 @@ class _Unpacker:
     def _count(self, name: str, files: int, size: int) -> None:
         self.files += files
         self.bytes += size
-        if self.files > MAX_FILES:
-            raise Refusal(f"{name} holds more than {MAX_FILES:,} files. Send it in parts.")
+        if self.files > self.most_files:
+            raise Refusal(f"{name} holds more than {self.most_files:,} files. Send it in parts.")
         if self.bytes > MAX_BYTES:
             raise Refusal(f"{name} unpacks to more than {MAX_BYTES >> 30} GiB. Send it in parts.")
 
@@ -107,7 +107,9 @@ class _Unpacker:
         size = sum(member.file_size for member in members)
         self._count(source.name, len(members), size)
         if size > max(1 << 30, MAX_ZIP_RATIO * source.path.stat().st_size):
-            raise Refusal(f"{source.name} unpacks to far more than any scan of its size could.")
+            raise Refusal(
+                f"{source.name} unpacks to far more than any real data of its size could."
+            )
         for member in members:
             path = PureWindowsPath(member.filename)
             if path.anchor or ".." in path.parts:

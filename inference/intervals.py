@@ -6,7 +6,6 @@ from typing import TypedDict, TypeVar
 import numpy as np
 from scipy.stats import binomtest
 
-RESAMPLES = 2000
 Item = TypeVar("Item")
 
 
@@ -16,7 +15,9 @@ class Estimate(TypedDict):
 
 
 def over_patients(
-    patients: Sequence[Sequence[Item]], statistic: Callable[[list[Item]], float]
+    patients: Sequence[Sequence[Item]],
+    statistic: Callable[[list[Item]], float],
+    resamples: int = 2000,
 ) -> Estimate | None:
     """A bootstrap that draws whole patients, since one person's scans are not independent."""
     if not (patients := [scans for scans in patients if scans]):
@@ -25,8 +26,8 @@ def over_patients(
     def of(drawn: Sequence[int]) -> float:
         return float(statistic([scan for index in drawn for scan in patients[index]]))
 
-    draws = np.random.default_rng(0).integers(len(patients), size=(RESAMPLES, len(patients)))
-    interval = np.percentile([of(drawn) for drawn in draws], [2.5, 97.5]).round(4).tolist()
+    draws = np.random.default_rng(0).integers(len(patients), size=(resamples, len(patients)))
+    interval = np.nanpercentile([of(drawn) for drawn in draws], [2.5, 97.5]).round(4).tolist()
     return Estimate(
         value=round(of(range(len(patients))), 4), interval=interval if len(patients) > 1 else None
     )

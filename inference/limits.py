@@ -7,6 +7,7 @@ from inference.refusal import Refusal
 
 MAX_VOXELS = 1024 * 1024 * 2500
 MAX_FILES = 100_000
+MAX_DATASET_FILES = 500_000
 MAX_BYTES = 32 * 1024**3
 """Of one upload, and of what its zips unpack to."""
 

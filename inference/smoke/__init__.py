@@ -1,0 +1,1 @@
+"""Surgical smoke, after LSD3K: `generator` makes paired data, and `desmoker` removes smoke."""

@@ -1,0 +1,1 @@
+"""Unpaired translation from a virtual or phantom look to a real one: CycleGAN and tempCycleGAN."""

@@ -1,0 +1,164 @@
+import pickle
+import re
+
+import httpx
+import torch
+from safetensors.torch import load
+
+from inference.models.locating import BUNDLED
+from tests.support.datasets import new_campaign, new_dataset, stills
+from tests.support.pairs import pair_files
+from tests.support.site import eventually
+
+SMALL = {"steps": 60, "batch": 2, "crop": 32, "validations": 6}
+
+
+def start_run(admin, version, **settings):
+    return admin.make(
+        "/api/runs/",
+        name="ours",
+        task="desmoking",
+        inputs={"data": [version["id"]]},
+        settings=SMALL | settings,
+    )
+
+
+def read_run(admin, run):
+    return admin.read(f"/api/runs/{run['id']}/")
+
+
+def weights_of(admin, run):
+    admin.succeeded(run["job"]["id"])
+    return load(admin.get(f"/api/models/{read_run(admin, run)['model']['id']}/file/").content)
+
+
+def test_a_run_that_is_killed_and_then_paused_ends_with_the_weights_of_one_left_alone(team):
+    admin, site = team["admin"], team["admin"].site
+    version = new_dataset(admin, pair_files(), "pairs")
+    longer = {"steps": 240, "validations": 12}
+    alone = weights_of(admin, start_run(admin, version, **longer))
+    idle, run = set(site.children()), start_run(admin, version, **longer)
+
+    def validations():
+        return len((read_run(admin, run)["history"] or {}).get("validations", []))
+
+    eventually(lambda: validations() >= 2)
+    (trainer,) = set(site.children()) - idle
+    trainer.kill()
+    killed_at = validations()
+    eventually(lambda: validations() > killed_at)
+    admin.make(f"/api/runs/{run['id']}/pause/")
+    assert admin.finished(run["job"]["id"])["state"] == "cancelled"
+    assert read_run(admin, run)["model"] is None
+    admin.make(f"/api/runs/{run['id']}/resume/")
+    resumed = weights_of(admin, run)
+    assert all(torch.equal(alone[name], resumed[name]) for name in alone)
+    assert not list((site.data / "files/checkpoints").iterdir())
+
+
+def test_what_does_not_fit_is_refused_before_training_starts(team):
+    admin = team["admin"]
+    frames, pairs = new_dataset(admin, stills(4)), new_dataset(admin, pair_files(4), "pairs")
+    liver = admin.read("/api/tasks/")[0]["current"]["id"]
+    good = {"name": "x", "task": "desmoking", "inputs": {"data": [pairs["id"]]}}
+    for changes, cause in [
+        ({"inputs": {"data": [frames["id"]]}}, "holds images. Smoke removal needs pairs"),
+        ({"task": "translation"}, "needs a dataset version for"),
+        ({"settings": {"crop": 33}}, "The setting crop is wrong"),
+        ({"start": liver}, "liver is a segmentation model"),
+    ]:
+        assert cause in admin.post("/api/runs/", json=good | changes).json()["detail"]
+    assert team["annotator"].post("/api/runs/", json=good).status_code == 403
+    assert admin.all("runs") == []
+
+
+def test_models_are_checked_on_upload_and_never_scored_on_what_they_learnt_from(team):
+    admin = team["admin"]
+
+    def upload(content, **data):
+        return admin.finished(
+            admin.start("/api/models/", files={"file": ("m.safetensors", content)}, data=data)
+        )
+
+    surgery = (BUNDLED / "surgery.safetensors").read_bytes()
+    assert "it is a pickle" in upload(pickle.dumps({}))["error"]
+    assert "cut short" in upload(surgery[:-100])["error"]
+    assert (
+        "a video-translation model, not one for desmoking"
+        in upload(surgery, task="desmoking")["error"]
+    )
+    assert admin.post("/api/models/", json={"name": "hf://some/one"}).status_code == 403
+
+    version = new_dataset(admin, pair_files(), "pairs")
+    run = start_run(admin, version, steps=4)
+    admin.succeeded(run["job"]["id"])
+    path = f"/api/models/{read_run(admin, run)['model']['id']}"
+    assert (
+        "Compare it with desmoking first"
+        in admin.post(f"{path}/promote/", json={"reason": "New"}).text
+    )
+    all_as_test = new_dataset(
+        admin, {f"test/{name}": content for name, content in pair_files(2).items()}, "pairs"
+    )
+    scores = [
+        admin.make(f"{path}/evaluate/", inputs={"data": [each["id"]]})
+        for each in (version, all_as_test)
+    ]
+    admin.succeeded(scores[0]["job"]["id"])
+    assert (
+        len(admin.read(f"/api/scores/{scores[0]['id']}/")["cases"])
+        == version["summary"]["splits"]["test"]
+    )
+    assert (
+        "was trained on the patients or videos" in admin.finished(scores[1]["job"]["id"])["error"]
+    )
+
+    content = admin.get(f"{path}/file/").content
+    admin.delete(f"{path}/").raise_for_status()
+    assert admin.read(f"/api/models/{upload(content)['result']['model']}/")["name"] == "ours"
+
+
+def test_no_other_team_and_no_stranger_reaches_data_models_or_runs(team):
+    admin, version = team["admin"], new_dataset(team["admin"], stills(4))
+    admin.make("/api/rating-studies/", name="x", kind="realness", version=version["id"])
+    new_campaign(admin, version)
+    pairs = new_dataset(admin, pair_files(6), "pairs")
+    admin.post(f"/api/jobs/{start_run(admin, pairs)['job']['id']}/cancel/")
+    model = next(each["id"] for each in admin.all("models") if each["task"] == "desmoking")
+    admin.make(f"/api/models/{model}/evaluate/", inputs={"data": [pairs["id"]]})
+    admin.post(
+        "/api/conversions/",
+        data={"model": model},
+        files={"file": ("a.png", stills(1)["video0_000.png"])},
+    )
+    kinds = "datasets", "campaigns", "rating-studies", "models", "runs", "scores", "conversions"
+    ids = {kind: admin.all(kind)[0]["id"] for kind in kinds} | {"versions": version["id"]}
+    ids["items"] = str(
+        admin.read(f"/api/versions/{version['id']}/items/")["results"][0]["item"]["id"]
+    )
+    routes = [
+        (
+            method,
+            re.sub(r"\{\w+\}", "1", path.replace("{id}", ids[kind]).replace("{role}", "source")),
+        )
+        for path, methods in admin.read("/api/schema/?format=json")["paths"].items()
+        if (kind := path.split("/")[2]) in ids and "{id}" in path
+        for method in methods
+    ]
+    assert len(routes) > 45
+    outsider = admin.site.new_team()["root"]
+    assert {route for route in routes if outsider.request(*route).status_code != 404} == set()
+    assert {
+        httpx.request(method, admin.site.url + path, trust_env=False).status_code
+        for method, path in routes
+    } == {401}
+    for_admins = [
+        route
+        for route in routes
+        if route[1].split("/")[2] in {"runs", "scores", "conversions", "rating-studies"}
+    ]
+    assert {team["annotator"].request(*route).status_code for route in for_admins} == {404}
+    assert not {"train", "score", "convert"} & {
+        job["kind"] for job in team["annotator"].all("jobs")
+    }
+    admin.settle()

@@ -1,0 +1,1 @@
+"""People judging a dataset's frames: cleansing campaigns, and blind rating studies."""

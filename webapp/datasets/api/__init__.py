@@ -1,0 +1,1 @@
+"""Datasets, their versions and their items over REST."""

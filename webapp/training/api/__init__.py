@@ -1,0 +1,1 @@
+"""Tasks, runs, models, scores and experiments over REST."""
