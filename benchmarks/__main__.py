@@ -2,6 +2,7 @@ import sys
 from importlib import import_module
 
 NAMES = ["reading", "segmentation", "upload", "rendering", "streaming"]
+NAMES += ["campaigns", "annotating", "training", "filters", "camera"]
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or NAMES:

@@ -1,6 +1,5 @@
 """The stream, through a running site to Chromium on loopback."""
 
-import shutil
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,6 +9,7 @@ import numpy as np
 from playwright.sync_api import Page, expect, sync_playwright
 
 from tests.support.bead import bead_session
+from tests.support.browser import launch
 from tests.support.lossy import LossyRelay
 from tests.support.site import Site
 
@@ -40,9 +40,7 @@ def run() -> None:
     ):
         member = site.new_team()["clinician"]
         session = bead_session(member)
-        browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=["--enable-unsafe-swiftshader"]
-        )
+        browser = launch(playwright)
         context = browser.new_context(viewport={"width": 900, "height": 400})
         context.add_cookies([member.cookie()])
         print("Targets: pose to frame under 50 ms; no freeze over 1 s at 5% packet loss")

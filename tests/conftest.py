@@ -88,3 +88,14 @@ def colonography(real_data, tmp_path_factory):
     from tests.support.colonography import unpacked_colonography
 
     return unpacked_colonography(real_data, "colon_prone", tmp_path_factory.mktemp("colon"))
+
+
+@pytest.fixture(scope="session")
+def abdomen_files(small_abdomen, tmp_path_factory):
+    """The small abdomen and its labels, as NIfTI files."""
+    from inference.volumes.formats.nifti import write_nifti
+
+    paths = [tmp_path_factory.mktemp("nifti") / name for name in ("ct.nii.gz", "labels.nii.gz")]
+    for grid, path in zip(small_abdomen, paths, strict=True):
+        write_nifti(grid, path)
+    return paths

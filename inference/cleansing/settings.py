@@ -27,6 +27,9 @@ class CleansingSettings(TrainingSettings, frozen=True):
     side: Side = Field(224, description="Of the square that the network sees")
     frozen_stages: int = Field(3, ge=0, le=7, description="Early stages that stay as ImageNet's")
     learning_rate: float = Field(6e-4, gt=0, description="AdamW's peak rate")
+    joined: float = Field(
+        0.3, ge=0, le=1, description="Share of frames in which a part is another, fit frame's"
+    )
     simulated: float = Field(
         0.06, ge=0, le=0.5, description="Share of frames that are blurred, and of those veiled"
     )

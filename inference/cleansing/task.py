@@ -83,7 +83,11 @@ class CleansingTask(Task[Batch]):
         ]
         frames = as_batch([self._varied(item, random) for item in chosen], self.setup.device)
         truth = self._truth(chosen)
+        fit = frames[(truth == 0).all(1)]
         for frame, own in zip(frames, truth, strict=True):
+            # With so few frames, the network would know each by its scene and not by its fault.
+            if len(fit) and random.random() < self.settings.joined:
+                frame.lerp_(fit[random.integers(len(fit))], _corner(frame, random))
             frame *= frame.new_tensor(
                 np.exp(random.normal(0, 0.025, (3, 1, 1)) + random.normal(0, 0.1))
             )
@@ -154,6 +158,14 @@ def _loss(logits: torch.Tensor, truth: torch.Tensor) -> torch.Tensor:
     unfit = truth.amax(1) * (1 - 2 * SMOOTHING) + SMOOTHING
     verdict = -(unfit * (-log_fit.expm1()).log() + (1 - unfit) * log_fit)
     return ((each * known).sum(1) + verdict).mean()
+
+
+def _corner(frame: torch.Tensor, random: np.random.Generator) -> torch.Tensor:
+    """A soft mask of up to two fifths of the frame, so that most faults outlast its replacement."""
+    down, across = np.indices(frame.shape[1:]) / len(frame[0]) - 0.5
+    turn = random.uniform(0, 2 * np.pi)
+    beyond = across * np.cos(turn) + down * np.sin(turn) - random.uniform(0.1, 0.3)
+    return frame.new_tensor((0.5 + 4 * beyond).clip(0, 1))
 
 
 def _blurred(frame: torch.Tensor, random: np.random.Generator) -> torch.Tensor:

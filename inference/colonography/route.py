@@ -13,7 +13,7 @@ from inference.refusal import Refusal
 from inference.volumes.geometry import Vector
 
 WIDE_ENOUGH_MM, LARGE_ENOUGH_ML, MOST_POCKETS = 6.5, 8, 9
-INFLATED_ML = 100
+INFLATED_ML = 40
 """A colon that was filled for the scan holds a litre or more. Everyday gas is a few bubbles."""
 
 LONGEST_GAP_MM, GAP_COST = 220, 0.35

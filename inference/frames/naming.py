@@ -23,7 +23,9 @@ def groups_by_name(names: Sequence[str]) -> list[str | None]:
     """
     groups = [_group(PurePosixPath(name)) for name in names]
     stills = {group for name, group in zip(names, groups, strict=True) if not is_video(name)}
-    unnamed = {group for group in stills if len(stills - {None}) == 1 and NO_VIDEO.fullmatch(group or "")}
+    unnamed = {
+        group for group in stills if len(stills - {None}) == 1 and NO_VIDEO.fullmatch(group or "")
+    }
     return [
         group if is_video(name) or group not in unnamed else None
         for name, group in zip(names, groups, strict=True)

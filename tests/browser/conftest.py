@@ -1,12 +1,10 @@
-import os
-
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.browser import launch
-from tests.support.site import PASSWORD
+from tests.support.site import PASSWORD, PATIENCE_S
 
-PATIENCE_MS = int(os.environ.get("VISCERA_TEST_PATIENCE_S", 180)) * 1000
+PATIENCE_MS = 1000 * PATIENCE_S
 expect.set_options(timeout=PATIENCE_MS)
 
 

@@ -15,6 +15,7 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 VISCERA = str(Path(sys.executable).with_name("viscera"))
+PATIENCE_S = int(os.environ.get("VISCERA_TEST_PATIENCE_S", 180))
 PASSWORD = "a long enough phrase"
 MAKE_TEAMS = f"""
 import json
@@ -47,7 +48,7 @@ def free_port():
         return listener.getsockname()[1]
 
 
-def eventually(check, patience_s=180):
+def eventually(check, patience_s=PATIENCE_S):
     """The first true value of `check`. The patience only keeps a broken run from hanging."""
     deadline = time.monotonic() + patience_s
     while not (value := check()):

@@ -6,8 +6,10 @@ from django.db.models import Q
 
 from inference.refusal import Refusal
 from webapp.accounts.models import MemberQuerySet, Role, TeamRow, User
-from webapp.datasets.models import Item, Version
+from webapp.datasets.models import Entry, Item, Version
 from webapp.jobs.models import Job
+
+GOLD_FROM = Entry.By.PERSON, Entry.By.TABLE
 
 
 class CampaignQuerySet(MemberQuerySet["Campaign"]):

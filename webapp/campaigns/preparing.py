@@ -6,7 +6,7 @@ from collections import Counter
 from inference.refusal import Refusal
 from webapp.campaigns import progress
 from webapp.campaigns.leasing import learn
-from webapp.campaigns.models import Campaign, Frame
+from webapp.campaigns.models import GOLD_FROM, Campaign, Frame
 from webapp.campaigns.steering import check_finished
 from webapp.datasets.drafts import Draft, batches
 from webapp.datasets.models import Entry, joined, parted
@@ -23,10 +23,8 @@ def run(work: Work) -> None:
     )
     chance = random.Random(campaign.pk.int)
     shared = set(chance.sample(range(len(entries)), round(campaign.overlap * len(entries))))
-    trusted = [at for at, (*_, by) in enumerate(entries) if by in {Entry.By.PERSON, Entry.By.TABLE}]
-    if (wanted := work.job.arguments.get("gold", 0)) > len(trusted):
-        raise Refusal(f"Gold frames need people's or imported tags. Only {len(trusted)} have them.")
-    gold = set(chance.sample(trusted, wanted))
+    trusted = [at for at, (*_, by) in enumerate(entries) if by in GOLD_FROM]
+    gold = set(chance.sample(trusted, work.job.arguments["gold"]))
     for batch in batches(enumerate(entries)):
         work.progress(batch[0][0] / len(entries), "Listing the frames")
         frames = []

@@ -42,10 +42,12 @@ def write_folder(
 def row_of(entry: Entry) -> dict[str, Any]:
     """People's tags and a model's suggestions have columns of their own."""
     item = entry.item
+    # Imported tags alone give no verdict. Whoever reads the table draws their own from them.
+    undecided = entry.tagged_by == Entry.By.TABLE and not entry.removed
     return {
         "group": item.group,
         "split": entry.split,
-        "keep": not entry.removed,
+        "keep": "" if undecided else not entry.removed,
         "tags": ";".join(parted(entry.tags)),
         "labelled": ";".join(parted(entry.labelled)),
         "tagged_by": entry.tagged_by or "nobody",

@@ -6,7 +6,7 @@ from django.dispatch import receiver
 
 from webapp.accounts.models import MemberQuerySet, TeamRow, User
 from webapp.core.storage import delete_on_commit
-from webapp.jobs.models import Job
+from webapp.jobs.models import Job, job_forgotten
 from webapp.registry.models import StoredModel
 
 FILTER_TASKS = "desmoking", "translation", "video-translation"
@@ -40,5 +40,12 @@ class Conversion(TeamRow):
 @receiver(post_delete, sender=Conversion)
 def _clear_up(instance: Conversion, **_: Any) -> None:
     delete_on_commit(instance.source.name or "", instance.result.name or "")
-    for job in Job.objects.filter(pk=str(instance.job_id)) if instance.job_id else ():
+    for job in (
+        Job.objects.filter(pk=str(instance.job_id), forgotten=False) if instance.job_id else ()
+    ):
         job.forget()
+
+
+@receiver(job_forgotten)
+def _drop_unfinished(job: Job, **_: Any) -> None:
+    Conversion.objects.filter(job=job, suffix="").delete()

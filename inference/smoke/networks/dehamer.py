@@ -1,7 +1,7 @@
 """Dehamer (Guo et al., 2022): a Swin transformer modulates a convolutional U-Net.
 
-LSD3K's 132.45 million parameters include layers that the authors' code builds and never runs.
-Only those that run are here.
+Of LSD3K's 132.45 million parameters, 103.00 million are in layers that the authors' code builds and
+never runs. Only the others are here.
 """
 
 import math

@@ -58,7 +58,9 @@ class GridDehazeNet(nn.Module):
                 if column:
                     self.grid[f"block {row} {column}"] = _DenseBlock(WIDTHS[row])
                 if neighbour is not None:
-                    self.grid[f"join {row} {column}"] = _Junction(WIDTHS[neighbour], WIDTHS[row], column > 0)
+                    self.grid[f"join {row} {column}"] = _Junction(
+                        WIDTHS[neighbour], WIDTHS[row], column > 0
+                    )
 
     def forward(self, smoky: torch.Tensor) -> torch.Tensor:
         rows = [self.before(2 * padded(smoky, 4) - 1), None, None]

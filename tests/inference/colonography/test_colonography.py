@@ -101,8 +101,15 @@ def test_turning_right_and_up_turns_the_view_that_way(horseshoe):
 
 def test_a_ct_with_no_inflated_lumen_is_refused_with_the_cause(small_abdomen):
     scan = small_abdomen[0]
+    solid = ndimage.binary_fill_holes(scan.voxels > -500, axes=(0, 1)) & (
+        np.arange(scan.shape[2]) < 45
+    )
     with pytest.raises(Refusal, match="no air-filled lumen to fly through"):
-        find_route(Gas.in_scan(scan))
+        find_route(
+            Gas.in_scan(
+                replace(scan, voxels=np.where(solid, np.maximum(scan.voxels, -100), scan.voxels))
+            )
+        )
     with pytest.raises(Refusal, match="clipped at -45"):
         Gas.in_scan(replace(scan, voxels=scan.voxels.clip(-45, 160)))
 

@@ -109,7 +109,13 @@ def test_the_plume_is_an_incompressible_flow_and_its_smoke_moves_smoothly():
 
 @pytest.mark.parametrize(
     ("name", "millions"),
-    [("aod-net", 0.001761), ("griddehazenet", 0.96), ("restormer", 26.13), ("dehazeformer", 4.64)],
+    [
+        ("aod-net", 0.001761),
+        ("griddehazenet", 0.96),
+        ("restormer", 26.13),
+        ("dehazeformer", 4.64),
+        ("dehamer", 132.45 - 103),
+    ],
 )
 def test_the_published_networks_have_their_published_sizes(name, millions):
     with torch.device("meta"):

@@ -128,7 +128,7 @@ def test_each_preset_has_its_papers_terms_and_moves_towards_the_target(
 ):
     torch.manual_seed(0)
     small = {"width": 8, "side": 64, "crop": 64, "batch": 1, "learning_rate": 0.003, "history": 2}
-    settings = TASKS[task].settings_for(preset, small | {"source_interval_s": 0, "critic": "whole"})
+    settings = TASKS[task].settings_for(preset, small | {"source_interval_s": 0})
     built = TASKS[task].factory(
         Setup(two_sides, torch.device("cpu"), None, Shelf(tmp_path), silent), settings
     )

@@ -18,7 +18,7 @@ from webapp.accounts.access import user_of
 from webapp.campaigns import progress, steering
 from webapp.campaigns.api import serializers
 from webapp.campaigns.api.annotating import Annotating
-from webapp.campaigns.models import Assignment, Campaign, Frame
+from webapp.campaigns.models import GOLD_FROM, Assignment, Campaign, Frame
 from webapp.core.api import returns_file, validated
 from webapp.core.downloads import table_download
 from webapp.datasets.models import parted
@@ -60,6 +60,10 @@ class CampaignViewSet(
         version.require("images", use="A cleansing campaign")
         if not version.summary["items"]:
             raise Refusal("This version has no frames left to look at.")
+        if gold > (
+            tagged := version.entries.filter(removed=False, tagged_by__in=GOLD_FROM).count()
+        ):
+            raise Refusal(f"Gold frames need people's or imported tags. Only {tagged} have them.")
         campaign = serializer.save(team=version.team, owner=self.request.user)
         campaign.start("campaign", "Preparing the campaign", campaign.owner, gold=gold)
 

@@ -119,6 +119,9 @@ function Annotating({ campaign }: { campaign: Campaign }) {
             mark={view.marks[each.id]}
             selected={!single && view.selected.includes(each)}
             onPoint={(extend) => desk.point(page.indexOf(each), extend)}
+            onHover={() =>
+              view.selected.length === 1 && each !== frame && desk.point(page.indexOf(each))
+            }
             onOpen={() => setSingle(!single)}
           />
         ))}
@@ -177,8 +180,8 @@ function Annotating({ campaign }: { campaign: Campaign }) {
           {single ? `Confirm frame ${cursor + 1} of ${page.length}` : "Confirm page"} ⏎
         </Button>
         <Text size="xs" c="dimmed" mt={4}>
-          Arrows move, and with Shift select. Dashed tags are the model's: confirming makes them
-          yours. A frame with no tag is kept.
+          Point with the mouse or the arrows, and select with Shift. Dashed tags are the model's:
+          confirming makes them yours. A frame with no tag is kept.
         </Text>
       </Stack>
       {dialog === "unsure" && frame && (
@@ -230,10 +233,11 @@ interface TileProps {
   large: boolean;
   selected: boolean;
   onPoint: (extend: boolean) => void;
+  onHover: () => void;
   onOpen: () => void;
 }
 
-function Tile({ frame, mark, large, selected, onPoint, onOpen }: TileProps) {
+function Tile({ frame, mark, large, selected, onPoint, onHover, onOpen }: TileProps) {
   const own = mark && [...mark.tags, ...(mark.unsure ? ["unsure"] : [])];
   return (
     <div
@@ -242,6 +246,7 @@ function Tile({ frame, mark, large, selected, onPoint, onOpen }: TileProps) {
       className={`${tiles.tile} ${classes.frame}`}
       onClick={(event) => onPoint(event.shiftKey)}
       onDoubleClick={onOpen}
+      onMouseMove={(event) => !event.shiftKey && (event.movementX || event.movementY) && onHover()}
     >
       <img
         src={large ? frame.picture_url : frame.thumbnail_url}
