@@ -31,7 +31,7 @@ def run() -> None:
         presses, pointings, kept = _review(prior, looks, truth, tagger.tags, certainty)
         print(
             f"Model's word above {certainty:.0%}: {unfit[kept].mean():.1%} unfit left; "
-            f"{presses / plain:.2f} of the presses, {(presses + pointings) / plain:.2f} with pointing"
+            f"{presses / plain:.2f} of the actions, {(presses + pointings) / plain:.2f} with aim"
         )
 
 

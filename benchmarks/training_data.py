@@ -87,6 +87,7 @@ def desmoking(folder):
         }
     laid_out(folder / "real", rows)
     shutil.copytree(DATA / "laparoscopy/paired/clear", folder / "real/clear")
+    shutil.copytree(DATA / "laparoscopy/smoky", folder / "unpaired")
 
 
 def colonoscopy(folder):

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from typing import TypedDict, TypeVar
 
 import numpy as np
-from scipy.stats import binomtest
 
 Item = TypeVar("Item")
 
@@ -35,6 +34,8 @@ def over_patients(
 
 def proportion(successes: int, trials: int) -> Estimate | None:
     """With Wilson's interval."""
+    from scipy.stats import binomtest  # Slow to load, and the site imports this module.
+
     if not trials:
         return None
     low, high = binomtest(successes, trials).proportion_ci(method="wilson")

@@ -2,6 +2,7 @@
 
 import errno
 import lzma
+import re
 import shutil
 import zipfile
 import zlib
@@ -53,6 +54,15 @@ def is_system_file(source: Source) -> bool:
     parts = PurePosixPath(source.name).parts or ("",)
     name = parts[-1].lower()
     return "__MACOSX" in parts or name.startswith("._") or name in {".ds_store", "thumbs.db"}
+
+
+def safe_path(name: str) -> PurePosixPath:
+    """A user's name for a file, as a relative path that any system and any zip can hold."""
+    parts = (
+        re.sub(r'[\x00-\x1f<>:"|?*]', "_", part).strip(". ") for part in re.split(r"[/\\]", name)
+    )
+    kept = [part.encode(errors="replace")[-180:].decode(errors="ignore") for part in parts if part]
+    return PurePosixPath(*kept[-8:] or ["file"])
 
 
 class _Unpacker:

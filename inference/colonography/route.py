@@ -1,7 +1,7 @@
 """The way through the colon from the rectum, with a jump wherever it has collapsed."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,12 +10,13 @@ from scipy import ndimage
 from inference.colonography.centre_line import STEP_MM, centre_line
 from inference.colonography.gas import Gas, Pocket
 from inference.refusal import Refusal
-from inference.volumes.geometry import Vector
+from inference.volumes.geometry import Vector, bounding_box
 
 WIDE_ENOUGH_MM, LARGE_ENOUGH_ML, MOST_POCKETS = 6.5, 8, 9
 INFLATED_ML = 40
 """A colon that was filled for the scan holds a litre or more. Everyday gas is a few bubbles."""
 
+STOMACH_MM = 120
 LONGEST_GAP_MM, GAP_COST = 220, 0.35
 TOWARDS_CAECUM = np.array([0.4, 0, -0.15])
 LOOK_AHEAD_MM = 9
@@ -91,47 +92,34 @@ def find_route(gas: Gas, point: ArrayLike | None = None) -> Route:
 
 
 def _is_stomach(pocket: Pocket, line: Vector, gas: Gas) -> bool:
-    """A bag and no tube, in the upper abdomen and not on the right."""
-    widths = 2 * gas.clearance_at(line)
-    x, _, z = (np.mean([side.start, side.stop]) for side in pocket.box)
-    columns, _, levels = (
-        np.flatnonzero(gas.clearance_mm.any(axis=others)) for others in ((1, 2), (0, 2), (0, 1))
-    )
-    high = (
-        z > levels[0] + 0.7 * (levels[-1] - levels[0])
-        or levels[-1] - levels[0] < 120 / gas.cell_mm[2]
-    )
-    return bool(
-        high
-        and x < columns[0] + 0.65 * (columns[-1] - columns[0])
-        and len(line) * STEP_MM < 4 * widths.max()
-    )
+    """A bag and no tube, that lies high among the gas and not on its right."""
+    across, _, levels = bounding_box(gas.clearance_mm) or pocket.box
+    x, _, z = ((side.start + side.stop) / 2 for side in pocket.box)
+    height = levels.stop - levels.start
+    high = z > levels.start + 0.7 * height or height * gas.cell_mm[2] < STOMACH_MM
+    left = x < across.start + 0.65 * (across.stop - across.start)
+    return bool(high and left and len(line) * STEP_MM < 8 * pocket.clearance_mm.max())
 
 
 def _chain(lines: list[Vector]) -> list[Vector]:
     """From the lowest end, the order that covers most colon across the shortest gaps."""
-    ways = [[line, line[::-1]] for line in lines]
-    first = min(
-        ((at, way) for at in range(len(lines)) for way in (0, 1)),
-        key=lambda each: ways[each[0]][each[1]][0, 2],
-    )
-    best = {(frozenset([first[0]]), first): (0.0, [first])}
-    frontier = dict(best)
-    while frontier:
-        grown: dict[
-            tuple[frozenset[int], tuple[int, int]], tuple[float, list[tuple[int, int]]]
-        ] = {}
-        for (used, (at, way)), (worth, order) in frontier.items():
-            for other in ((o, w) for o in range(len(lines)) if o not in used for w in (0, 1)):
-                line = ways[other[0]][other[1]]
-                gap_mm = float(np.linalg.norm(line[0] - ways[at][way][-1]))
-                total, key = (
-                    worth + len(line) * STEP_MM - GAP_COST * gap_mm,
-                    (used | {other[0]}, other),
+    # Way 2n is line n, and way 2n + 1 the same backwards.
+    ways = [way for line in lines for way in (line, line[::-1])]
+
+    @cache
+    def best_from(last: int, unused: frozenset[int]) -> tuple[float, tuple[int, ...]]:
+        # It ends at the caecum, which lies low on the right.
+        options: list[tuple[float, tuple[int, ...]]] = [
+            (float(ways[last][-1] @ TOWARDS_CAECUM), (last,))
+        ]
+        for way in (way for way in range(len(ways)) if way // 2 in unused):
+            if (gap_mm := float(np.linalg.norm(ways[way][0] - ways[last][-1]))) <= LONGEST_GAP_MM:
+                worth, order = best_from(way, unused - {way // 2})
+                options.append(
+                    (worth + len(ways[way]) * STEP_MM - GAP_COST * gap_mm, (last, *order))
                 )
-                if gap_mm <= LONGEST_GAP_MM and total > grown.get(key, (-np.inf,))[0]:
-                    grown[key] = total, [*order, other]
-        best, frontier = best | grown, grown
-    chains = [(worth, [ways[at][way] for at, way in order]) for worth, order in best.values()]
-    # It ends at the caecum, which lies low on the right.
-    return max(chains, key=lambda each: each[0] + each[1][-1][-1] @ TOWARDS_CAECUM)[1]
+        return max(options)
+
+    first = int(np.argmin([way[0, 2] for way in ways]))
+    _, order = best_from(first, frozenset(range(len(lines))) - {first // 2})
+    return [ways[way] for way in order]

@@ -35,7 +35,7 @@ class Scope:
         ndimage.gaussian_filter(
             values.T, (SMOOTHING_MM / near.spacing_mm)[::-1], output=values.T, truncate=2.5
         )
-        self.caster = RayCaster(replace(near, voxels=values, modality="CT"))
+        self.caster = RayCaster(replace(near, voxels=values), known_hounsfield=True)
 
     def picture(self, pose: Vector, size: tuple[int, int]) -> Picture:
         """`pose` has the columns right, up, back and position."""

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from inference.progress import Progress
 from inference.refusal import Refusal
+from inference.tasks import TASKS
 
 if TYPE_CHECKING:
     from inference.experiments.findings import Findings
@@ -16,12 +17,19 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class ExperimentEntry:
     title: str
-    task: str
-    """Whose data it takes, if any one's."""
+    inputs: dict[str, tuple[str, ...]]
+    """As a task's."""
 
     runner_name: str
     download: str
+    optional: tuple[str, ...] = ()
+    """Inputs that it can do without."""
+
     needs_removed: bool = False
+    """Whether it wants the frames that cleansing removed, too."""
+
+    uses: str = ""
+    """A task whose model it tests, as the setting `model`."""
 
     @property
     def runner(self) -> Callable[[Path, Path, dict[str, Any], int | None, Progress], "Findings"]:
@@ -29,22 +37,34 @@ class ExperimentEntry:
         return resolve_name(f"{__name__}.{self.runner_name}")  # type: ignore[no-any-return]
 
 
-_FOR_KID = "Inception v3 and MobileNetV3"
+_SIDES, _FOR_KID = TASKS["translation"].inputs, "Inception v3 and MobileNetV3"
 EXPERIMENTS = {
     "desmoking": ExperimentEntry(
-        "LSD3K's benchmark", "desmoking", "desmoking:run", "VGG-16, for LPIPS"
+        "LSD3K's benchmark",
+        {"data": ("pairs",), "unpaired": ("images",)},
+        "desmoking:run",
+        "VGG-16, for LPIPS",
+        optional=("unpaired",),
     ),
     "instruments": ExperimentEntry(
-        "LSD3K's instrument detection under smoke", "", "instruments:run", "ResNet-50"
+        "LSD3K's instrument detection under smoke",
+        {"data": ("images",)},
+        "instruments:run",
+        "ResNet-50",
+        uses="desmoking",
     ),
     "generators": ExperimentEntry(
-        "The four U-Nets of CycleGAN", "translation", "translation:generators", _FOR_KID
+        "The four U-Nets of CycleGAN", _SIDES, "translation:generators", _FOR_KID
     ),
     "cleansing": ExperimentEntry(
-        "Cleansing against no cleansing", "translation", "translation:cleansing", _FOR_KID, True
+        "Cleansing against no cleansing",
+        _SIDES,
+        "translation:cleansing",
+        _FOR_KID,
+        needs_removed=True,
     ),
     "temporal": ExperimentEntry(
-        "tempCycleGAN against its baselines", "video-translation", "translation:temporal", _FOR_KID
+        "tempCycleGAN against its baselines", _SIDES, "translation:temporal", _FOR_KID
     ),
 }
 

@@ -13,7 +13,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score
 
 from inference.experiments.findings import Findings
-from inference.frames.collection import Item, files_in, match_rows, open_collection, spread, unseen
+from inference.frames.boxes import CORNERS, TABLE, boxes_of, with_boxes
+from inference.frames.collection import Item, files_in, open_collection, spread, unseen
 from inference.frames.images import Picture, resized
 from inference.frames.sheets import sheet
 from inference.models.device import best_device
@@ -26,10 +27,8 @@ from inference.refusal import Refusal
 from inference.smoke.blending import added
 from inference.smoke.desmoker import Desmoker
 from inference.smoke.layers import TOP_GRADE, simulated
-from inference.tables import read_table
 from inference.training.evaluation import figure
 
-TABLE, CORNERS = "tool-boxes.csv", ("xmin", "ymin", "xmax", "ymax")
 SIDE, CELLS = 320, 10
 
 
@@ -101,7 +100,7 @@ def run(
     truth = np.array([frame.cells for frame in tests])
     table = [
         [
-            f"{len(tests)} frames of {len(held)} videos",
+            f"{len(tests)} frames of {len(held)} video{'s' * (len(held) > 1)}",
             "Average precision",
             "Peak on an instrument",
             "Mean chance on instruments",
@@ -131,30 +130,21 @@ def run(
 
 
 def _boxed(data: Path) -> list[Boxed]:
-    if TABLE not in (files := files_in(data)):
+    items = [
+        item for item in with_boxes(open_collection(data), files_in(data)) if item.row.get("boxes")
+    ]
+    if not items:
         raise Refusal(
-            f"{data} needs a {TABLE} with the columns file, {', '.join(CORNERS)}, in pixels."
+            f"No frame has a box. Put a {TABLE} of file, {', '.join(CORNERS)} beside them."
         )
-    boxes = defaultdict(list)
-    for row in read_table(files[TABLE], ["file", *CORNERS]):
-        try:
-            boxes[row["file"]].append([float(row[corner]) for corner in CORNERS])
-        except ValueError as error:
-            raise Refusal(
-                f"{TABLE} has a corner for {row['file']} that is no plain number."
-            ) from error
-    items = {item.name: item for item in open_collection(data)}
     frames, middles = [], (np.arange(CELLS) + 0.5) / CELLS
-    for name, row in match_rows([{"file": file} for file in boxes], list(items), TABLE).items():
-        shares = np.array(boxes[row["file"]]) / (items[name].size() * 2)
-        left, top, right, bottom = shares.T[..., None, None]
-        inside = (
-            (left <= middles)
-            & (middles <= right)
-            & (top <= middles[:, None])
-            & (middles[:, None] <= bottom)
+    for item in items:
+        left, top, right, bottom = (np.array(boxes_of(item)) / (item.size() * 2)).T[..., None, None]
+        across, down = (
+            (left <= middles) & (middles <= right),
+            (top <= middles[:, None]) & (middles[:, None] <= bottom),
         )
-        frames.append(Boxed(items[name], inside.any(axis=0).ravel()))
+        frames.append(Boxed(item, (across & down).any(axis=0).ravel()))
     return frames
 
 

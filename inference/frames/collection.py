@@ -76,7 +76,8 @@ def described(names: Sequence[str], files: dict[str, Path], group: str = "") -> 
     rows, items, given = _rows(names, files), [], {}
     for name, video in zip(names, groups_by_name(names), strict=True):
         row = rows.get(name, {})
-        video = group or row.get("group") or row.get("patient") or row.get("video") or video
+        stated = group or row.get("group") or row.get("patient") or row.get("video") or ""
+        video = " ".join(stated.split()) or video
         items.append(Item(name, files[name], video, Split.TRAIN, row))
         if split := parse_split(row["split"], name) if row.get("split") else split_by_name(name):
             given[name] = split

@@ -12,7 +12,7 @@ from inference.progress import Progress
 from inference.refusal import Refusal
 from inference.sources import Source, is_system_file, sources_at
 
-LOSSY_OR_UNMARKABLE = {".gif", ".bmp"}
+UNMARKABLE = {".gif", ".bmp"}
 
 
 class Filter:
@@ -24,6 +24,7 @@ class Filter:
     _before: Picture | None = None
 
     def still(self, picture: Picture) -> Picture:
+        self.forget()
         return self.apply(picture, None)
 
     def forget(self) -> None:
@@ -53,8 +54,13 @@ def is_video_file(path: Path) -> bool:
     return path.is_file() and is_video(path.name)
 
 
-def pictures_at(path: Path, progress: Progress) -> Iterator[tuple[str, Picture]]:
-    """Every frame with a name. A video's are called by its name and their number."""
+def pictures_at(
+    path: Path, progress: Progress, unreadable: list[Refusal] | None = None
+) -> Iterator[tuple[str, Picture]]:
+    """Every frame with a name. A video's are called by its name and their number.
+
+    With `unreadable`, a folder's bad files are listed there and passed over.
+    """
     if is_video_file(path):
         with opened_video(path) as video:
             for number, frame in enumerate(video.frames()):
@@ -63,7 +69,12 @@ def pictures_at(path: Path, progress: Progress) -> Iterator[tuple[str, Picture]]
         return
     for done, source in enumerate(sources := images_at(path)):
         progress(done / len(sources), "Reading the images")
-        yield source.name, read_image(source.path, source.name)
+        try:
+            yield source.name, read_image(source.path, source.name)
+        except Refusal as refusal:
+            if unreadable is None or len(unreadable) == len(sources) - 1:
+                raise
+            unreadable.append(refusal)
 
 
 def filter_frames(source: Path, out: Path, filter: Filter, progress: Progress) -> None:
@@ -76,7 +87,7 @@ def filter_frames(source: Path, out: Path, filter: Filter, progress: Progress) -
         _filter_folder(source, out, filter, progress)
     else:
         ((_, picture),) = pictures_at(source, progress)
-        if not is_image(out.name) or out.suffix.lower() in LOSSY_OR_UNMARKABLE:
+        if not is_image(out.name) or (filter.synthetic and out.suffix.lower() in UNMARKABLE):
             raise Refusal(f"{out.name} must end in .png, .jpg, .tif or .webp, as it is an image.")
         with atomic_file(out) as scratch:
             write_image(filter.still(picture), scratch, filter.synthetic)

@@ -53,15 +53,6 @@ def paired(names: Iterable[str]) -> list[dict[str, str]]:
     return list(pairs.values())
 
 
-def safe_path(name: str) -> PurePosixPath:
-    """A user's name for a file, as a relative path that any system and any zip can hold."""
-    parts = (
-        re.sub(r'[\x00-\x1f<>:"|?*]', "_", part).strip(". ") for part in re.split(r"[/\\]", name)
-    )
-    kept = [part.encode(errors="replace")[-180:].decode(errors="ignore") for part in parts if part]
-    return PurePosixPath(*kept[-8:] or ["file"])
-
-
 def _group(path: PurePosixPath) -> str | None:
     if not is_video(path.name) and not FRAME_NUMBER.search(path.stem):
         return None

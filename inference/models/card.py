@@ -17,6 +17,8 @@ class Validation(BaseModel, frozen=True):
     value: float
     higher_is_better: bool = True
     step: int = 0
+    others: dict[str, float] = {}
+    """Shown beside it, and no part of choosing the best."""
 
     @property
     def merit(self) -> float:

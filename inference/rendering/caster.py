@@ -56,12 +56,10 @@ class RayCaster:
         labels: LabelMap | None = None,
         nested: bool = True,
         memory_bytes: int = MEMORY_BYTES,
+        known_hounsfield: bool = False,
     ) -> None:
-        self.device, self.hounsfield, self.nested = (
-            graphics_device(),
-            in_hounsfield_units(scan),
-            nested,
-        )
+        self.device, self.nested = graphics_device(), nested
+        self.hounsfield = known_hounsfield or in_hounsfield_units(scan)
         scan = scan.canonical()
         self.centre = transform(scan.voxel_to_world, (np.array(scan.shape) - 1) / 2)
         self.size_mm = scan.shape * scan.spacing_mm

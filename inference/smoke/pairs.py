@@ -23,7 +23,7 @@ class Pair:
 
 
 def open_pairs(folder: Path) -> tuple[list[Pair], list[Path]]:
-    """The pairs, and the smoky frames that have no clear one, as LSD3K's real ones have not."""
+    """The pairs, and real smoke with no clear frame: alone in `smoky`, or under `unpaired`."""
     files = files_in(folder)
     found = [each for each in paired(filter(is_image, files)) if "smoky" in each]
     whole = {each["smoky"]: files[each["clear"]] for each in found if "clear" in each}
@@ -38,4 +38,6 @@ def open_pairs(folder: Path) -> tuple[list[Pair], list[Path]]:
             size = clear.size
         if size != pair.smoky.size():
             raise Refusal(f"{pair.smoky.name} and its clear frame differ in size.")
-    return pairs, [files[each["smoky"]] for each in found if "clear" not in each]
+    unpaired = [each["smoky"] for each in found if "clear" not in each]
+    unpaired += [name for name in files if set_by_name(name) == "unpaired" and is_image(name)]
+    return pairs, [files[name] for name in unpaired]

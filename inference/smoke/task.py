@@ -9,7 +9,7 @@ from torch import nn
 from torch.nn import functional
 
 from inference.frames.collection import learnt_from, spread
-from inference.frames.images import Picture, resized, square, with_short_side
+from inference.frames.images import Picture, resized, with_short_side
 from inference.frames.sheets import sheet
 from inference.models.card import Validation
 from inference.models.device import mixed_precision
@@ -102,13 +102,10 @@ class DesmokingTask(Task[Batch]):
         for pairs in self.validation_sets:
             scores = []
             for pair in spread(pairs, VALIDATION_PAIRS * (3 if whole else 1)):
-                both = self._both(pair)
-                both = (
-                    both
-                    if whole
-                    else square(both, min(both.shape[:2]))[-2 * side :, -2 * side :][:side, :side]
+                halves = np.split(self._both(pair), 2, axis=2)
+                smoky, clear = (
+                    np.ascontiguousarray(each if whole else _middle(each, side)) for each in halves
                 )
-                smoky, clear = (np.ascontiguousarray(each) for each in np.split(both, 2, axis=2))
                 scores.append(psnr(result := desmoker.still(smoky), clear))
             means.append(fmean(scores))
             rows.append([smoky, result, clear])
@@ -144,3 +141,9 @@ def _by_kind(pairs: list[Pair], split: Split) -> list[list[Pair]]:
         if pair.smoky.split == split:
             kinds[pair.kind].append(pair)
     return list(kinds.values())
+
+
+def _middle(picture: Picture, side: int) -> Picture:
+    """The published networks are too slow to validate on whole frames."""
+    top, left = ((extent - side) // 2 for extent in picture.shape[:2])
+    return picture[top : top + side, left : left + side]

@@ -23,7 +23,7 @@ from inference.translation import losses
 from inference.translation.direction import Direction, generator_inputs
 from inference.translation.domain import Run, open_side, piece, runs_of
 from inference.translation.generators import make_generator
-from inference.translation.realism import Realism, kid
+from inference.translation.realism import Realism, fid, kid
 from inference.translation.settings import Architecture, TranslationSettings
 from inference.translation.translator import Translator
 
@@ -163,10 +163,15 @@ class TranslationTask(Task[Batch]):
         translator, side = Translator((network, self.plan)), self.plan.side
         results = [square(translator.still(run[-1]), side) for run in self.held_source]
         realism, real = self._judge
-        value = kid(realism.features(results), real)
+        made = realism.features(results)
         sources = [run[-1] for run in spread(self.held_source, 4)]
         picture = sheet([sources, spread(results, 4)], ["Source above, result below"], 160)
-        return Validation(name="KID", value=value, higher_is_better=False), picture
+        return Validation(
+            name="KID",
+            value=kid(made, real),
+            higher_is_better=False,
+            others={"FID": fid(made, real)},
+        ), picture
 
     @cached_property
     def _judge(self) -> tuple[Realism, torch.Tensor]:

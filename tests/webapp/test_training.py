@@ -118,6 +118,24 @@ def test_models_are_checked_on_upload_and_never_scored_on_what_they_learnt_from(
     assert admin.read(f"/api/models/{upload(content)['result']['model']}/")["name"] == "ours"
 
 
+def test_an_experiment_runs_on_a_dataset_with_its_boxes(team):
+    admin, files = team["admin"], stills(6, videos=3)
+    boxes = "\n".join(["file,xmin,ymin,xmax,ymax", *(f"{name},10,10,50,40" for name in files)])
+    version = new_dataset(admin, files | {"tool-boxes.csv": boxes.encode()})
+    started = admin.make(
+        "/api/experiments/", name="instruments", inputs={"data": [version["id"]]}, minutes=1
+    )
+    admin.succeeded(started["job"]["id"])
+    found = admin.read(f"/api/experiments/{started['id']}/")
+    assert [row[0] for row in found["tables"][0]] == [
+        "2 frames of 1 video",
+        "Clean",
+        "Smoky",
+        "Desmoked",
+    ]
+    assert admin.get(found["sheet_url"]).headers["Content-Type"] == "image/jpeg"
+
+
 def test_no_other_team_and_no_stranger_reaches_data_models_or_runs(team):
     admin, version = team["admin"], new_dataset(team["admin"], stills(4))
     admin.make("/api/rating-studies/", name="x", kind="realness", version=version["id"])

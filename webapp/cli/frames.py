@@ -1,5 +1,6 @@
 """Commands that work on images and video, with no database and no server."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -19,18 +20,26 @@ def cleanse(
     out: Annotated[Path, Option("--out", "-o", help="The CSV file to write")],
     model: ModelName = "cleansing",
     tags: Annotated[str, Option(help="Only these reasons, with commas, such as blur,smoke")] = "",
+    measures: Annotated[
+        bool, Option("--measures", help="Add columns for sharpness and near duplicates")
+    ] = False,
 ) -> None:
     """Suggest which frames to keep, with the chance of each reason to remove one."""
     from inference.cleansing.folder import cleanse as suggest
     from inference.cleansing.tagger import Tagger
     from inference.cleansing.tags import parse_tags
+    from inference.frames.filtering import pictures_at
     from inference.models.file import load_model
     from inference.tables import write_table
 
     if out.suffix.lower() != ".csv":
         raise Refusal(f"{out.name} must end in .csv.")
+    unreadable: list[Refusal] = []
     with progress_bar() as progress:
-        rows = suggest(frames, Tagger(load_model(model)), parse_tags(tags), progress)
+        pictures = pictures_at(frames, progress, unreadable)
+        rows = suggest(pictures, Tagger(load_model(model)), parse_tags(tags), measures)
+    for refusal in unreadable:
+        print(f"Left out: {refusal}", file=sys.stderr)
     with atomic_file(out) as scratch:
         write_table(rows, scratch)
     print(f"The model would keep {sum(row['keep'] for row in rows):,} of {len(rows):,} frames.")

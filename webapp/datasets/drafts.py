@@ -8,12 +8,12 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import Any, TypeVar
 
-from django.db.models import Count, Max
+from django.db.models import Count, F
 
 from inference.frames.images import Picture, encoded, with_short_side
 from inference.frames.measures import first_alike, likeness_code, sharpness
-from inference.frames.naming import safe_path
 from inference.refusal import Refusal
+from inference.sources import safe_path
 from inference.splits import Split, assign_splits
 from webapp.datasets.models import Dataset, Entry, Item, Source, Version, parted
 from webapp.datasets.packs import Packer
@@ -100,7 +100,9 @@ class Draft:
             raise
         finally:
             source.packs = packer.names
-            source.save() if added else source.delete()
+            source.save()
+            if not added:
+                source.delete()
         for pk, (group, code, entry) in added.items():
             self.entries[pk], self.groups[pk], self.codes[pk] = entry, group, code
         self.added += added
@@ -137,7 +139,8 @@ class Draft:
         with work.commit() as result:
             if self.on_latest and dataset.latest != self.latest:
                 raise TryLater("The dataset changed meanwhile.")
-            version.number = (dataset.versions.aggregate(last=Max("number"))["last"] or 0) + 1
+            Dataset.objects.filter(pk=dataset.pk).update(versions_made=F("versions_made") + 1)
+            version.number = Dataset.objects.get(pk=dataset.pk).versions_made
             version.save()
             dataset.sources.filter(draft=work.job.attempt_name).update(draft="")
             result |= {"version": str(version.pk)} | (

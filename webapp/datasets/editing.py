@@ -52,7 +52,8 @@ def run_crop(work: Work) -> None:
         for done, item in enumerate(items):
             work.progress(0.95 * done / len(items), "Cropping")
             incoming = _cropped(item, (left, top, right, bottom), work)
-            for field in "name", "group", "time_s", "facts":
+            incoming.item.facts = {key: item.facts[key] for key in item.facts if key != "boxes"}
+            for field in "name", "group", "time_s":
                 setattr(incoming.item, field, getattr(item, field))
             incoming.item.digest, incoming.entry = digest(f"{item.digest} {crop}"), draft.drop(item)
             yield incoming

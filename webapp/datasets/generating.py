@@ -3,12 +3,11 @@
 from inference.colonography.flythrough import fly_through
 from inference.frames.collection import files_in
 from inference.frames.images import write_image
-from inference.frames.naming import safe_path
 from inference.progress import span
 from inference.samples.endoscopy import write_frames
 from inference.smoke.generator import generate
 from inference.smoke.settings import Recipe
-from inference.sources import Source, unpacked
+from inference.sources import Source, safe_path, unpacked
 from webapp.core.storage import local_file
 from webapp.datasets.drafts import Draft
 from webapp.datasets.folders import write_folder

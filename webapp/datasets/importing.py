@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from inference.frames.boxes import is_box_table, with_boxes
 from inference.frames.collection import TABLES, described, files_in
 from inference.frames.images import is_image
 from inference.frames.naming import paired
@@ -57,7 +58,10 @@ def add_files(
     kind, crop = draft.dataset.kind, bool(recipe.get("crop"))
     if kind == Dataset.Kind.VOLUMES:
         return volumes.add_folder(draft, files, origin, progress)
-    companions, used = {}, {name for name in files if Path(name).name.casefold() in TABLES}
+    companions, used = (
+        {},
+        {name for name in files if Path(name).name.casefold() in TABLES or is_box_table(name)},
+    )
     if kind == Dataset.Kind.PAIRS:
         for pair in paired(filter(is_image, files)):
             if {"smoky", "clear"} <= pair.keys():
@@ -76,7 +80,7 @@ def add_files(
         )
     for name in sorted(files.keys() - used - set(names)):
         draft.leave_out(name, lack)
-    items = described(names, files, recipe.get("group", ""))
+    items = with_boxes(described(names, files, recipe.get("group", "")), files)
     stills, videos = (
         [item for item in items if is_video(item.name) == want] for want in (False, True)
     )

@@ -33,6 +33,9 @@ class Dataset(TeamRow):
     credit = models.TextField(blank=True, max_length=2000, help_text="For the cards of its models")
     licence = models.TextField(blank=True, max_length=2000)
     created_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    versions_made = models.PositiveIntegerField(default=0)
+    """So that a deleted version's number is never given to another."""
+
     jobs = models.ManyToManyField(Job, related_name="datasets")
 
     objects = MemberQuerySet.as_manager()  # type: ignore[misc]

@@ -52,7 +52,11 @@ def write_inputs(
     inputs: Inputs, team: Team, folder: Path, progress: Progress, **options: Any
 ) -> Path:
     """The task's data folder."""
-    placed = [(name, version) for name, own in versions_of(inputs, team).items() for version in own]
+    placed = [
+        (name, version)
+        for name, own in sorted(versions_of(inputs, team).items())
+        for version in own
+    ]
     for done, (name, version) in enumerate(placed):
         own = folder if name == "data" else folder / name
         if len(inputs[name]) > 1:

@@ -93,7 +93,7 @@ def run(work: Work) -> None:
     except Paused:
         with transaction.atomic():
             # Unless it was resumed in the meantime.
-            work.job.cancel() if recorder.row.filter(paused=True).exists() else work.job.requeue()
+            (work.job.cancel if recorder.row.filter(paused=True).exists() else work.job.requeue)()
         return
     except Refusal as refusal:
         error = str(refusal).replace(f"{data}/", "").replace(str(data), "The dataset")

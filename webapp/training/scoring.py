@@ -11,6 +11,7 @@ from inference.tasks import find_task
 from webapp.core.storage import local_file
 from webapp.datasets.packs import Packer
 from webapp.jobs.work import Work
+from webapp.registry.current import current_model
 from webapp.registry.loading import draft_model, loaded
 from webapp.registry.models import StoredModel
 from webapp.training.inputs import terms_of, write_inputs
@@ -61,6 +62,10 @@ def run_experiment(work: Work) -> None:
     )
     (out := work.scratch / "out").mkdir()
     changes = {"minutes": row.minutes, **terms_of(row.inputs, row.team)}
+    if kind.uses:
+        changes["model"] = local_file(
+            [str(current_model(row.team, kind.uses).file.name)], work.scratch
+        )
     findings = kind.runner(
         data, out, changes, work.job.arguments.get("most"), span(work.progress, 0.01, 1)
     )

@@ -44,7 +44,7 @@ export function NewCampaign({ team, version }: { team: number; version?: string 
       <SimpleGrid cols={{ base: 2, xs: 4 }}>
         {number("percent", "% sent blind to several", 10)}
         {number("overlap_annotators", "To how many", 2)}
-        {number("gold", "Gold, from tagged frames", 0)}
+        {number("gold", "Gold frames", 0)}
         {number("batch_size", "Frames a page", 24)}
       </SimpleGrid>
       <Checkbox

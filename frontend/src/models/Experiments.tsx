@@ -103,6 +103,11 @@ function NewExperiment({
         onChange={({ target }) => (setAt(target.selectedIndex), setInputs({}))}
       />
       <Inputs wanted={kind?.inputs ?? {}} team={team} value={inputs} onChange={setInputs} />
+      {kind?.optional.map((name) => (
+        <Text key={name} size="xs" c="dimmed">
+          “{name}” can stay empty.
+        </Text>
+      ))}
       <Group grow>
         <TextInput
           type="number"

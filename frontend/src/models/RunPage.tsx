@@ -87,6 +87,11 @@ export function Component() {
               : "None yet. If the data has no validation split, the last checkpoint is kept."}
           </Text>
         </Section>
+        {Object.keys(best?.others ?? {}).length > 0 && (
+          <Section title="Also on validation">
+            <Curves dots points={validations.map(({ step, others }) => ({ step, ...others }))} />
+          </Section>
+        )}
         {run.picture_url && (
           <Section title="Sample">
             <Image

@@ -156,7 +156,7 @@ function Answers({
                 <RadarChart
                   h={300}
                   dataKey="option"
-                  withLegend
+                  withLegend radarProps={{ isAnimationActive: false }}
                   radarChartProps={{ outerRadius: "62%" }}
                   data={options.map((option, at) => ({
                     option,

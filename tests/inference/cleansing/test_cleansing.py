@@ -1,4 +1,5 @@
 import csv
+import shutil
 from itertools import permutations
 
 import numpy as np
@@ -66,13 +67,17 @@ def test_doubtful_frames_come_first_and_alike_ones_together():
 
 
 def test_cleanse_writes_a_row_and_a_chance_of_each_reason_for_every_frame(sample_frames, tmp_path):
-    assert viscera("cleanse", sample_frames, "-o", tmp_path / "tags.csv").returncode == 0
+    shutil.copytree(sample_frames, tmp_path / "in")
+    (tmp_path / "in/cut.jpg").write_bytes(next(sample_frames.glob("*.jpg")).read_bytes()[:3000])
+    done = viscera("cleanse", tmp_path / "in", "-o", tmp_path / "tags.csv")
+    assert (done.returncode, done.stderr[:30]) == (0, "Left out: cut.jpg is cut short")
     rows = list(csv.DictReader((tmp_path / "tags.csv").open()))
     truth = {
         row["file"]: row["tags"] for row in csv.DictReader((sample_frames / "truth.csv").open())
     }
     assert [row["file"] for row in rows] == list(truth)
     assert {row["keep"] for row in rows} == {"true", "false"}
+    assert list(rows[0]) == ["file", "keep", *DEFAULT_TAGS]
     assert all(0 <= float(row[tag]) <= 1 for row in rows for tag in DEFAULT_TAGS)
     assert {row["keep"] for row in rows if truth[row["file"]] in {"blur", "smoke"}} == {"false"}
 
@@ -80,4 +85,4 @@ def test_cleanse_writes_a_row_and_a_chance_of_each_reason_for_every_frame(sample
 def test_the_bundled_model_ranks_real_held_out_frames(real_data):
     summary = evaluate(load_model("cleansing"), real_data / "colonoscopy", silent, None).summary
     assert 150 < summary["keep or remove"]["frames"] < 300
-    assert summary["keep or remove"]["auroc"]["value"] > 0.89
+    assert summary["keep or remove"]["auroc"]["value"] > 0.92

@@ -14,6 +14,7 @@ from inference.colonography.route import facing, find_route
 from inference.colonography.scope import HALF_FIELD, Scope
 from inference.models.file import load_model
 from inference.refusal import Refusal
+from inference.samples.colon import COURSE, synthetic_colon
 from inference.translation.faithfulness import edges_kept
 from inference.translation.translator import Translator
 from inference.volumes.formats.nifti import read_nifti, write_nifti
@@ -112,6 +113,13 @@ def test_a_ct_with_no_inflated_lumen_is_refused_with_the_cause(small_abdomen):
         )
     with pytest.raises(Refusal, match="clipped at -45"):
         Gas.in_scan(replace(scan, voxels=scan.voxels.clip(-45, 160)))
+
+
+def test_the_sample_colon_is_flown_whole_and_looks_down_its_lumen():
+    scan = synthetic_colon(spacing_mm=2)
+    route = find_route(gas := Gas.in_scan(scan))
+    assert np.linalg.norm(route.points[[0, -1]] - [COURSE[0], COURSE[-1]], axis=1).max() < 25
+    assert 10 < np.median(Scope(scan, gas).depths_mm(route.pose_at(400), (8, 8))) < 30
 
 
 def test_flythrough_writes_a_video_that_is_marked_as_synthetic(horseshoe, tmp_path):

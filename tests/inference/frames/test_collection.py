@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from inference.frames.collection import learnt_from, open_collection, unseen
-from inference.frames.naming import groups_by_name, safe_path
+from inference.frames.naming import groups_by_name
 from inference.refusal import Refusal
+from inference.sources import safe_path
 from inference.splits import Split, assign_splits
 from inference.tables import read_table, table_text, write_table
 from tests.support.datasets import stills

@@ -56,6 +56,11 @@ class DatasetViewSet(
         serializer.save(team=team_of(self.request, *Role), created_by=self.request.user)
 
     @transaction.atomic
+    def perform_update(self, serializer: Any) -> None:
+        serializer.instance.refresh_from_db()  # A job may just have published a version.
+        serializer.save()
+
+    @transaction.atomic
     def perform_destroy(self, instance: Dataset) -> None:
         for job in instance.jobs.all():
             job.forget()

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -34,11 +36,10 @@ HARMLESS = {
 
 SUFFIXES = {"JPEG": ".jpg", "PNG": ".png"}
 Element = TypeVar("Element")
+Result = TypeVar("Result")
 
 
-def in_parallel(
-    read: Callable[[Element], Incoming], elements: Iterable[Element]
-) -> Iterator[Incoming]:
+def in_parallel(read: Callable[[Element], Result], elements: Iterable[Element]) -> Iterator[Result]:
     with ThreadPoolExecutor(4) as pool:
         for batch in batches(elements, 32):
             yield from pool.map(read, batch)
@@ -91,29 +92,27 @@ def add_pictures(
     progress: Progress,
 ) -> None:
     """A source for each folder. `companions` has a pair's other pictures, by role."""
-    folders, done = defaultdict(list), 0
+    folders, done = defaultdict(list), count(1)
     for item in items:
         folders["Pairs" if companions else top_folder(item.name)].append(item)
+
+    def read(crop: Crop, item: collection.Item) -> Incoming | None:
+        try:
+            return _read(item, companions.get(item.name, {}), crop)
+        except Refusal as refusal:
+            draft.leave_out(item.name, str(refusal))
+            return None
+
+    def readable(own: list[collection.Item], crop: Crop) -> Iterator[Incoming]:
+        for incoming in in_parallel(partial(read, crop), own):
+            progress(next(done) / len(items), "Reading the images")
+            if incoming:
+                yield incoming
+
     for folder, own in folders.items():
         suggestion, synthetic = _glance(own)
-        crop = suggestion if auto_crop else WHOLE
-
-        def read(item: collection.Item, crop: Crop = crop) -> Incoming | None:
-            try:
-                return _read(item, companions.get(item.name, {}), crop)
-            except Refusal as refusal:
-                draft.leave_out(item.name, str(refusal))
-                return None
-
-        def each(own: list[collection.Item] = own, read: Any = read) -> Iterator[Incoming]:
-            nonlocal done
-            for incoming in in_parallel(read, own):
-                progress((done := done + 1) / len(items), "Reading the images")
-                if incoming:
-                    yield incoming
-
         draft.add_source(
-            each(),
+            readable(own, suggestion if auto_crop else WHOLE),
             name=folder,
             origin=origin,
             synthetic=synthetic,
@@ -137,7 +136,8 @@ def _read(item: collection.Item, companions: dict[str, Path], crop: Crop) -> Inc
         other, contents[role], _ = stored_form(path, f"The {role} of {item.name}", crop)
         if other.shape != picture.shape:
             raise Refusal(f"{item.name} and its {role} differ in size.")
-    facts = {key: item.row[key] for key in ("run", "grade", "set") if item.row.get(key)}
+    carried = "run", "grade", "set", *(["boxes"] if crop == WHOLE else [])
+    facts = {key: item.row[key] for key in carried if item.row.get(key)}
     incoming = Incoming.of(
         picture,
         contents,

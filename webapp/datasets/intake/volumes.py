@@ -7,11 +7,11 @@ from uuid import uuid4
 from django.utils.crypto import salted_hmac
 
 from inference.evaluation.pictures import overview
-from inference.frames.naming import safe_path
 from inference.progress import Progress
 from inference.refusal import Refusal
 from inference.segmentation.datasets.dataset import fingerprint
 from inference.segmentation.datasets.layouts import open_dataset
+from inference.sources import safe_path
 from inference.splits import digest
 from inference.volumes.formats.nifti import write_nifti
 from inference.volumes.hounsfield import in_hounsfield_units

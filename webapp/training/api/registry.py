@@ -11,9 +11,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.viewsets import ViewSet
 
-from inference.frames.naming import safe_path
 from inference.models.locating import named_models
 from inference.refusal import Refusal
+from inference.sources import safe_path
 from inference.splits import Split
 from inference.tasks import TASKS, find_task
 from webapp.accounts.access import TEAM, VisibleRows, require_role, team_of, user_of

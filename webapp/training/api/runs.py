@@ -75,7 +75,9 @@ class RunViewSet(Kept, VisibleRows[Run]):
         if run.job.state not in Job.ACTIVE:
             raise Refusal("This run has already ended.")
         Run.objects.filter(pk=pk).update(paused=True)
-        run.job.cancel() if run.job.state == Job.State.QUEUED else announce(run.team_id)
+        if run.job.state == Job.State.QUEUED:
+            run.job.cancel()
+        announce(run.team_id)
         return self.retrieve(request)
 
     @extend_schema(request=None)
@@ -140,10 +142,10 @@ class ExperimentViewSet(Kept, VisibleRows[Experiment]):
                     "name": name,
                     "title": kind.title,
                     "download": kind.download,
-                    "inputs": find_task(kind.task).inputs,
+                    "inputs": kind.inputs,
+                    "optional": kind.optional,
                 }
                 for name, kind in EXPERIMENTS.items()
-                if kind.task
             ]
         )
 
@@ -159,7 +161,16 @@ class ExperimentViewSet(Kept, VisibleRows[Experiment]):
             validated(serializers.NewExperimentSerializer, request),
         )
         kind = find_experiment(given["name"])
-        fields = checked(given["inputs"], find_task(kind.task).inputs, team, kind.title, Split.TEST)
+        needed = (
+            name for name in kind.inputs if given["inputs"].get(name) or name not in kind.optional
+        )
+        fields = checked(
+            given["inputs"],
+            {name: kind.inputs[name] for name in needed},
+            team,
+            kind.title,
+            Split.TRAIN,
+        )
         job = Job.enqueue("experiment", team, kind.title, user_of(request), most=given.get("most"))
         row = Experiment.objects.create(
             team=team,

@@ -42,6 +42,7 @@ class ValidationSerializer(serializers.Serializer[Any]):
     name = serializers.CharField()
     value = serializers.FloatField()
     higher_is_better = serializers.BooleanField()
+    others = figures(default=dict)
     step = serializers.IntegerField()
 
 
@@ -216,10 +217,11 @@ class ExperimentKindSerializer(serializers.Serializer[Any]):
     title = serializers.CharField()
     download = serializers.CharField()
     inputs = serializers.DictField(child=texts())
+    optional = texts()
 
 
 class NewExperimentSerializer(NewScoreSerializer):
-    name = serializers.ChoiceField([name for name, kind in EXPERIMENTS.items() if kind.task])
+    name = serializers.ChoiceField(list(EXPERIMENTS))
     minutes = serializers.FloatField(
         min_value=0.001, max_value=10_000, help_text="For each variant"
     )

@@ -110,7 +110,7 @@ export function FlightView({ session }: { session: Schema<"Session"> }) {
             {session.patient}
           </Anchor>
         </Title>
-        {course && chart("map", course.map, position?.on_map, course.stretches)}
+        {course && <div>{chart("map", course.map, position?.on_map, course.stretches)}</div>}
         {position && course && (
           <>
             <SimpleGrid cols={3} spacing={4}>
