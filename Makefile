@@ -15,8 +15,9 @@ run: setup
 
 setup: webapp/static/index.html
 
+# Training jobs take the lowest priority, so the tests beside them must too, or they would starve.
 test: setup .venv/test-tools lint
-	"$(BIN)/pytest" --numprocesses 2 --dist loadfile
+	nice -n 19 "$(BIN)/pytest" --numprocesses 2 --dist loadfile
 
 lint: frontend/node_modules/.package-lock.json
 	"$(BIN)/ruff" check .

@@ -26,9 +26,9 @@ class CleansingSettings(TrainingSettings, frozen=True):
     batch: int = Field(16, ge=2, le=1024, description="Frames a step")
     side: Side = Field(224, description="Of the square that the network sees")
     frozen_stages: int = Field(3, ge=0, le=7, description="Early stages that stay as ImageNet's")
-    learning_rate: float = Field(6e-4, gt=0, description="AdamW's peak rate")
+    learning_rate: float = Field(3e-4, gt=0, description="AdamW's peak rate")
     joined: float = Field(
-        0.3, ge=0, le=1, description="Share of frames in which a part is another, fit frame's"
+        0.5, ge=0, le=1, description="Share of frames in which a part is another, fit frame's"
     )
     simulated: float = Field(
         0.06, ge=0, le=0.5, description="Share of frames that are blurred, and of those veiled"
@@ -36,6 +36,6 @@ class CleansingSettings(TrainingSettings, frozen=True):
 
 
 PRESETS = {
-    "default": Preset("As the bundled model", {"steps": 1500}),
+    "default": Preset("As the bundled model", {"steps": 700}),
     "quick": Preset("A quick trial", {"steps": 60, "side": 128, "frozen_stages": 5}),
 }

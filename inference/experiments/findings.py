@@ -17,7 +17,7 @@ from inference.tasks import find_task
 from inference.train import checkpoint_of, train
 from inference.training.evaluation import Table
 
-CURVES = {True: "still improving", False: "flat", None: "unknown"}
+CURVES = {True: "still improving", False: "flat", None: "too short to say"}
 
 
 @dataclass(frozen=True)

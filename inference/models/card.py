@@ -7,7 +7,7 @@ from pydantic import BaseModel, JsonValue, ValidationError
 from inference.refusal import Refusal
 
 Architecture = TypeVar("Architecture", bound=BaseModel)
-STILL_IMPROVING = 0.01
+STILL_IMPROVING, FEWEST_STEPS_TO_FLATTEN = 0.01, 2000
 
 
 class Validation(BaseModel, frozen=True):
@@ -44,7 +44,10 @@ class TrainingRun(BaseModel, frozen=True):
         if len(merits) < 3:
             return None
         before = max(merits[: 2 * len(merits) // 3])
-        return max(merits) > before + STILL_IMPROVING * abs(before)
+        if max(merits) > before + STILL_IMPROVING * abs(before):
+            return True
+        # A short run levels off only because its learning rate has run down.
+        return False if self.steps >= FEWEST_STEPS_TO_FLATTEN else None
 
 
 class ModelCard(BaseModel, frozen=True):

@@ -124,7 +124,7 @@ def experiment(
     name: Annotated[
         str, Argument(help="desmoking, instruments, generators, cleansing or temporal")
     ],
-    data: Annotated[Path, Argument(help="As for the task's training; see docs/models.md")],
+    data: Annotated[Path, Argument(help="As for the task's training; see docs/training.md")],
     out: Annotated[Path, Option("--out", "-o", help="A folder for the models and the findings")],
     minutes: Annotated[float | None, Option(help="For each variant; 10 by default")] = None,
     steps: Annotated[int | None, Option(help="For each variant, in place of minutes")] = None,

@@ -2410,6 +2410,7 @@ export interface components {
             inputs: {
                 [key: string]: string[];
             };
+            optional: string[];
         };
         ExportRequest: {
             format: components["schemas"]["FormatEnum"];
@@ -2740,12 +2741,13 @@ export interface components {
         };
         /**
          * @description * `desmoking` - desmoking
+         *     * `instruments` - instruments
          *     * `generators` - generators
          *     * `cleansing` - cleansing
          *     * `temporal` - temporal
          * @enum {string}
          */
-        NewExperimentNameEnum: "desmoking" | "generators" | "cleansing" | "temporal";
+        NewExperimentNameEnum: "desmoking" | "instruments" | "generators" | "cleansing" | "temporal";
         NewExperimentRequest: {
             /** @description Dataset versions for each of the task's inputs */
             inputs: {
@@ -3942,6 +3944,9 @@ export interface components {
             /** Format: double */
             value: number;
             higher_is_better: boolean;
+            others?: {
+                [key: string]: number;
+            };
             step: number;
         };
         Version: {

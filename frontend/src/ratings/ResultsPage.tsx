@@ -156,7 +156,8 @@ function Answers({
                 <RadarChart
                   h={300}
                   dataKey="option"
-                  withLegend radarProps={{ isAnimationActive: false }}
+                  withLegend
+                  radarProps={{ isAnimationActive: false }}
                   radarChartProps={{ outerRadius: "62%" }}
                   data={options.map((option, at) => ({
                     option,

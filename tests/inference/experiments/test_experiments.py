@@ -9,12 +9,18 @@ from tests.support.pairs import write_pairs
 
 
 @pytest.mark.parametrize(
-    ("curve", "improving"), [([9, 5, 4, 3], True), ([9, 3, 3.1, 2.99], False), ([9, 5], None)]
+    ("curve", "steps", "improving"),
+    [
+        ([9, 5, 4, 3], 300, True),
+        ([9, 3, 3.1, 2.99], 5000, False),
+        ([9, 3, 3.1, 2.99], 300, None),
+        ([9, 5], 5000, None),
+    ],
 )
-def test_a_curve_is_still_improving_if_its_end_beats_all_before(curve, improving):
+def test_a_curve_is_still_improving_if_its_end_beats_all_before(curve, steps, improving):
     validations = [Validation(name="KID", value=value, higher_is_better=False) for value in curve]
     run = TrainingRun(
-        command="", steps=1, minutes=1, device="", settings={}, validations=validations
+        command="", steps=steps, minutes=1, device="", settings={}, validations=validations
     )
     assert run.still_improving is improving
 
