@@ -41,6 +41,8 @@ def sources_at(path: Path) -> list[Source]:
     if not path.is_dir():
         raise Refusal(f"{path} does not exist.")
     files = sorted(islice((each for each in path.rglob("*") if each.is_file()), MAX_FILES + 1))
+    if len(files) > MAX_FILES:
+        raise Refusal(f"{path} holds more than {MAX_FILES:,} files. Take it in parts.")
     return [Source(file.relative_to(path).as_posix(), file) for file in files]
 
 

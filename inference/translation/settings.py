@@ -52,8 +52,8 @@ class TranslationSettings(TrainingSettings, frozen=True):
         "log", description="The original adversarial loss, or least squares"
     )
     cycle_weight: float = Field(0, ge=0, description="λ. At 0 there is no way back to learn")
-    shading_weight: float = Field(2, ge=0, description="Keeps folds and polyps, and invents none")
-    edge_weight: float = Field(1, ge=0, description="Keeps instruments and sutures sharp")
+    shading_weight: float = Field(1.5, ge=0, description="Keeps folds and polyps, and invents none")
+    edge_weight: float = Field(0.3, ge=0, description="Keeps instruments and sutures sharp")
     matching_weight: float = Field(
         5, ge=0, description="tempCycleGAN's L1 between frames of one time"
     )
@@ -85,8 +85,8 @@ class VideoTranslationSettings(TranslationSettings, frozen=True):
         "pairs", description="One frame at a time, tempCycleGAN's pairs, or three stacked"
     )
     canvas: bool = Field(True, description="Grow texture from fixed noise, not the source's grain")
-    shading_weight: float = Field(0.3, ge=0, description="Keeps folds and polyps, and invents none")
-    edge_weight: float = Field(3, ge=0, description="Keeps instruments and sutures sharp")
+    shading_weight: float = Field(0.1, ge=0, description="Keeps folds and polyps, and invents none")
+    edge_weight: float = Field(1.5, ge=0, description="Keeps instruments and sutures sharp")
     steadiness_weight: float = Field(
         10, ge=0, description="Holds the result to the source's motion"
     )

@@ -137,11 +137,9 @@ def test_each_preset_has_its_papers_terms_and_moves_towards_the_target(
     assert steps[0].keys() == {"generator", "critic", *terms}
     assert steps[-1]["critic"] != steps[0]["critic"]
     assert steps[-1].get("cycle", -1) < steps[0].get("cycle", 0)
-    assert all(
-        not torch.equal(weight, before[name])
-        for name, weight in built.named_parameters()
-        if weight.ndim == 4
-    )
+    for name, weight in built.named_parameters():
+        if weight.ndim == 4:
+            assert torch.equal(weight, before[name]) == (".backbone." in name), name
 
 
 def test_the_surgery_model_keeps_sutures_and_is_steady_on_a_clip_that_it_never_saw(real_data):

@@ -143,12 +143,17 @@ def test_a_zip_bomb_is_refused_before_unpacking(claimed, message, tmp_path):
         read_scan(path)
 
 
-def test_zips_within_zips_are_unpacked_up_to_the_limits(tmp_path, monkeypatch):
+def test_zips_within_zips_are_unpacked_up_to_the_limits(tmp_path):
     (path := tmp_path / "outer.zip").write_bytes(zipped([], **{"inner.zip": zipped(ball_series())}))
     assert_is_the_ball(read_scan(path))
+    with pytest.raises(Refusal, match="more than 20 files"):
+        sources.unpacked(sources.sources_at(path), tmp_path, most_files=20)
+
+
+def test_a_folder_past_the_limit_is_refused_and_not_cut_short(tmp_path, monkeypatch):
     monkeypatch.setattr(sources, "MAX_FILES", 20)
     with pytest.raises(Refusal, match="more than 20 files"):
-        read_scan(path)
+        sources.sources_at(saved(ball_series(), tmp_path))
 
 
 def test_a_header_that_claims_a_huge_size_is_refused(tmp_path):
