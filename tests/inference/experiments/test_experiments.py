@@ -53,7 +53,7 @@ def test_only_the_uncleansed_variant_learns_from_tagged_frames(tmp_path):
         (tmp_path / side).mkdir()
         for at in range(12):
             (tmp_path / f"{side}/{side}{at % 3}_{at}.png").write_bytes(
-                image_bytes(blotches(at + 50 * len(side) + ord(side[0])))
+                image_bytes(blotches(at + 50 * (side == "target")))
             )
     write_table(
         [{"file": f"target{at % 3}_{at}.png", "tags": "tool" * (at > 8)} for at in range(12)],

@@ -72,9 +72,9 @@ def test_labels_on_another_grid_are_refused(cases):
 )
 def test_one_patients_scans_are_never_on_both_sides(table, cases):
     (cases / "cases.csv").write_text(table, "utf-8")
-    training, held_out = open_dataset(cases).split("p1")
-    assert [case.name for case in held_out] == ["a", "c"]
-    assert [case.labelled for case in training] == [{"liver", "lesion"}]
+    parts = open_dataset(cases).split("p1")
+    assert [case.name for case in parts["test"]] == ["a", "c"]
+    assert [case.labelled for case in parts["train"]] == [{"liver", "lesion"}]
 
 
 def test_a_case_missing_from_the_table_is_not_guessed(cases):
