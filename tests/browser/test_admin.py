@@ -20,7 +20,7 @@ def test_an_admin_sets_up_and_tries_out_a_destination(new_page, team, tmp_path):
 def test_the_api_page_and_the_user_admin_load_without_any_outside_host(new_page, team):
     page = new_page(team["root"])
     page.goto("/api/docs/")
-    expect(page.get_by_text("/api/scans/").first).to_be_visible()
+    expect(page.get_by_text("/api/campaigns/").first).to_be_visible()
     page.goto(f"/admin/accounts/user/?q={team['annotator'].username}")
     page.get_by_role("link", name=team["annotator"].username, exact=True).click()
     expect(page.locator("#id_memberships-0-role")).to_have_value("annotator")
