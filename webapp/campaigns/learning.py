@@ -1,5 +1,7 @@
 """The job that fits suggestions to a campaign's answers so far, and reorders what is left."""
 
+import time
+
 import numpy as np
 from django.db import connection, transaction
 
@@ -16,6 +18,8 @@ UPDATE = (
     f'UPDATE {Frame._meta.db_table} SET "rank" = %s, suggested = %s, chance_unfit = %s '
     "WHERE id = %s AND NOT audit"
 )
+ANNOTATORS_TURN_S = 0.03
+"""SQLite's writers poll for the lock, and would never find it free between two batches."""
 
 
 def run(work: Work) -> None:
@@ -47,9 +51,10 @@ def run(work: Work) -> None:
         for rank, at in enumerate(review_order(chances, embeddings).tolist())
         if is_open[at] or gold[at] or states[at] == Frame.State.WAITING
     ]
-    # Short transactions, so that no annotator waits. Django's bulk update is ten times slower.
-    for batch in batches(rows, 1000):
+    # Django's bulk update is ten times slower.
+    for batch in batches(rows, 250):
         with transaction.atomic(), connection.cursor() as cursor:
             cursor.executemany(UPDATE, batch)
+        time.sleep(ANNOTATORS_TURN_S)
     with work.commit():
         pass

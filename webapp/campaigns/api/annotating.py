@@ -1,5 +1,7 @@
 """What an annotator can do. Nothing here tells of anyone else's answers."""
 
+import threading
+
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import action
@@ -23,6 +25,8 @@ COLUMNS = (
     "item__duplicate",
     "item__time_s",
 )
+WRITING = threading.Lock()
+"""Hands over at once. Left to SQLite, writers poll ever more slowly, and some wait very long."""
 
 
 class Annotating(VisibleRows[Campaign]):
@@ -36,9 +40,9 @@ class Annotating(VisibleRows[Campaign]):
             self.get_object(),
             validated(serializers.BatchSerializer, request)["besides"],
         )
-        leased = leasing.lease_batch(
-            campaign, leasing.participant_of(campaign, user_of(request)), besides
-        )
+        participant = leasing.participant_of(campaign, user_of(request))
+        with WRITING:
+            leased = leasing.lease_batch(campaign, participant, besides)
         rows = {row[0]: row for row in Frame.objects.filter(pk__in=leased).values_list(*COLUMNS)}
         return Response(
             [
@@ -60,7 +64,9 @@ class Annotating(VisibleRows[Campaign]):
             self.get_object(),
             validated(serializers.AnswersSerializer, request)["answers"],
         )
-        leasing.record(campaign, leasing.participant_of(campaign, user_of(request)), answers)
+        participant = leasing.participant_of(campaign, user_of(request))
+        with WRITING:
+            leasing.record(campaign, participant, answers)
         return Response(status=204)
 
     @extend_schema(responses=serializers.StripFrameSerializer(many=True))
