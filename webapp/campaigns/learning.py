@@ -8,6 +8,7 @@ from django.db import connection, transaction
 from inference.cleansing.adapting import UNKNOWN_TAG_CHANCE, adapted, review_order
 from inference.cleansing.verdicts import chance_unfit, suggested_tags
 from inference.progress import span
+from webapp.campaigns.leasing import leases
 from webapp.campaigns.models import Frame
 from webapp.datasets.drafts import batches
 from webapp.datasets.models import joined
@@ -52,9 +53,10 @@ def run(work: Work) -> None:
         if is_open[at] or gold[at] or states[at] == Frame.State.WAITING
     ]
     # Django's bulk update is ten times slower.
+    pause_s = ANNOTATORS_TURN_S if leases(campaign).exists() else 0
     for batch in batches(rows, 250):
         with transaction.atomic(), connection.cursor() as cursor:
             cursor.executemany(UPDATE, batch)
-        time.sleep(ANNOTATORS_TURN_S)
+        time.sleep(pause_s)
     with work.commit():
         pass

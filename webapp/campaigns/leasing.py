@@ -81,7 +81,9 @@ def record(campaign: Campaign, participant: Participant, answers: Sequence[dict[
     """An answer counts even if its lease ran out. With `tags` None, it is taken back."""
     campaign.require_open()
     newest = {each["frame"]: each for each in sorted(answers, key=lambda each: each["sequence"])}
-    if campaign.frames.filter(pk__in=newest).count() < len(newest):
+    # Asked for the campaign too, SQLite would walk that index through all of its frames.
+    homes = Frame.objects.filter(pk__in=newest).values_list("campaign_id", flat=True)
+    if list(homes).count(campaign.pk) < len(newest):
         raise Refusal("Some of these frames are not in this campaign.")
     known, names = participant.assignments.filter(frame__in=newest), set(campaign.tag_names)
     sequences = dict(known.values_list("frame_id", "sequence"))
