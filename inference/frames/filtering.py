@@ -64,7 +64,7 @@ def pictures_at(
     if is_video_file(path):
         with opened_video(path) as video:
             for number, frame in enumerate(video.frames()):
-                progress(min(frame.time_s / (video.duration_s or 1e9), 1), "Reading the video")
+                progress(video.share_before(frame), "Reading the video")
                 yield f"{path.stem}_{number:06}", video.still(frame)
         return
     for done, source in enumerate(sources := images_at(path)):
@@ -103,7 +103,7 @@ def filter_video(
         recording(out, video.rate, filter.synthetic, video if sound else None) as recorder,
     ):
         for frame in video.frames(recorder.add_sound if sound else None):
-            progress(min(frame.time_s / (video.duration_s or 1e9), 1), "Converting")
+            progress(video.share_before(frame), "Converting")
             picture = filter.following(frame.picture)
             recorder.add(picture, frame.time_s, frame.duration_s, video.pixel_aspect(frame))
 

@@ -49,6 +49,10 @@ class Video:
         self.rate = Fraction(self.stream.guessed_rate or self.stream.average_rate or 25)
         self.duration_s = (container.duration or 0) / av.time_base
 
+    def share_before(self, frame: Frame) -> float:
+        """For progress. It stays at 0 in a file that states no duration."""
+        return min(frame.time_s / (self.duration_s or 1e9), 1)
+
     def pixel_aspect(self, frame: Frame) -> Fraction:
         aspect = Fraction(self.stream.sample_aspect_ratio or 1)
         return 1 / aspect if round(frame.decoded.rotation / 90) % 2 else aspect

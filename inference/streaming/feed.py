@@ -34,8 +34,15 @@ class Feed:
         """What the next picture depends on. It replaces any that is still waiting."""
         raise NotImplementedError
 
-    async def render_forever(self) -> None:
+    async def render(self) -> None:
+        """Bring `picture` up to date, and set `fresh`."""
         raise NotImplementedError
+
+    async def render_forever(self) -> None:
+        while True:
+            await self.outdated.wait()
+            self.outdated.clear()
+            await self.render()
 
     def want_key_frame(self) -> None:
         self.key_wanted = True

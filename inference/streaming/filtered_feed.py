@@ -48,13 +48,7 @@ class FilteredFeed(Feed):
         """The next frame, with the id that the client knows it by."""
         raise NotImplementedError
 
-    async def render_forever(self) -> None:
-        while True:
-            await self.outdated.wait()
-            self.outdated.clear()
-            await self._render()
-
-    async def _render(self) -> None:
+    async def render(self) -> None:
         if (picture := await in_turn(self._filtered)) is not None:
             self.picture = picture
             self.fresh.set()
@@ -109,7 +103,7 @@ class FlightFeed(FilteredFeed):
         flight, scope = self.flying
         return scope.picture(flight.pose, self.size), self.controls.id
 
-    async def _render(self) -> None:
+    async def render(self) -> None:
         seconds = FRAME_S
         while True:
             started, held = time.monotonic(), self.controls
@@ -117,7 +111,7 @@ class FlightFeed(FilteredFeed):
             moving = any(axes) and started - self.steered_at < STEERING_LASTS_S
             if moving and self.flying:
                 self.flying[0].steer(*axes, min(seconds, 0.2))
-            await super()._render()
+            await super().render()
             if not moving:
                 return
             await asyncio.sleep(started + FRAME_S - time.monotonic())

@@ -37,14 +37,10 @@ class HologramFeed(Feed):
             self.shown = shown
             self.outdated.set()
 
-    async def render_forever(self) -> None:
-        while True:
-            await self.outdated.wait()
-            self.outdated.clear()
-            if self.pose and self.shown:
-                await self._render(self.pose, *self.shown)
-
-    async def _render(self, pose: Pose, hologram: Hologram, look: Look) -> None:
+    async def render(self) -> None:
+        if not (self.pose and self.shown):
+            return
+        pose, (hologram, look) = self.pose, self.shown
         views = [View.from_pose(eye.matrix, eye.tangents) for eye in pose.eyes]
         quick, full = rung(pose.size, self.ladder.number), rung(pose.size, 0)
         quality = moving_quality(hologram.caster, views[0], pose.size[1] / quick.coarseness)

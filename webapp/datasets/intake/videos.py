@@ -71,7 +71,7 @@ def _frames(
 
         def pictures() -> Iterator[tuple[Any, ...]]:
             for number, run in enumerate(sampled(video, interval_s, length)):
-                progress(min(run[0].time_s / (video.duration_s or 1e9), 1), "Sampling the video")
+                progress(video.share_before(run[0]), "Sampling the video")
                 yield from ((number, float(frame.time_s), video.still(frame)) for frame in run)
 
         def read(frame: tuple[Any, ...]) -> Incoming:
