@@ -1,5 +1,5 @@
 import { Alert, Button, Stack } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
+import { useIsFetching, useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 
 interface Props<Values> {
@@ -12,6 +12,8 @@ interface Props<Values> {
 /** Submits its inputs' text by their names, and shows what the server has against it. */
 export function Form<Values>({ verb, submit, onDone, children }: Props<Values>) {
   const sending = useMutation({ mutationFn: submit, onSuccess: () => onDone?.() });
+  // Its choices may still be on their way.
+  const incomplete = useIsFetching({ predicate: ({ state }) => state.data === undefined }) > 0;
   return (
     <form
       onSubmit={(event) => {
@@ -22,7 +24,7 @@ export function Form<Values>({ verb, submit, onDone, children }: Props<Values>) 
       <Stack>
         {children}
         {sending.error && <Alert color="red">{sending.error.message}</Alert>}
-        <Button type="submit" loading={sending.isPending}>
+        <Button type="submit" loading={sending.isPending || incomplete}>
           {verb}
         </Button>
       </Stack>
