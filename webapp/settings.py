@@ -51,7 +51,7 @@ INSTALLED_APPS = [
     *("rest_framework", "drf_spectacular", "drf_spectacular_sidecar"),
     *(f"webapp.{name}" for name in ("accounts", "jobs", "uploads", "registry", "studies")),
     *(f"webapp.{name}" for name in ("datasets", "campaigns", "training", "studio")),
-    *(f"webapp.{name}" for name in ("exchange", "streams")),
+    *(f"webapp.{name}" for name in ("reading", "ultrasound", "exchange", "streams")),
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",

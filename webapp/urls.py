@@ -14,6 +14,7 @@ from webapp.datasets.api.versions import ItemPartView, VersionViewSet
 from webapp.exchange import api as exchange
 from webapp.jobs.api import JobViewSet
 from webapp.streams import api as streams
+from webapp.studies.api import patients
 from webapp.studies.api import views as studies
 from webapp.studio.api import ConversionViewSet
 from webapp.training.api import registry, runs
@@ -22,8 +23,8 @@ from webapp.uploads.api import ScansView
 
 router = SimpleRouter()
 router.register("jobs", JobViewSet)
-router.register("patients", studies.PatientViewSet)
-router.register("studies", studies.StudyViewSet)
+router.register("patients", patients.PatientViewSet)
+router.register("studies", patients.StudyViewSet)
 router.register("series", studies.SeriesViewSet)
 router.register("segmentations", studies.SegmentationViewSet)
 router.register("marks", studies.MarkViewSet)
@@ -63,6 +64,8 @@ api = [
     path("session-protocol/", streams.ProtocolView.as_view()),
     path("schema/", SpectacularAPIView.as_view(), name="schema"),
     path("docs/", SpectacularSwaggerSplitView.as_view()),
+    path("", include("webapp.reading.urls")),
+    path("", include("webapp.ultrasound.urls")),
     *router.urls,
 ]
 

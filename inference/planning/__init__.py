@@ -1,0 +1,1 @@
+"""Resection plans: what is taken, and what is left."""

@@ -1,0 +1,1 @@
+"""A segmentation as a document."""

@@ -1,0 +1,1 @@
+"""Ultrasound: reading, clean-up, compounding, and registration to CT."""

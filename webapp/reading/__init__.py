@@ -1,0 +1,1 @@
+"""Corrections, resection plans and reports."""

@@ -1,0 +1,1 @@
+"""Ultrasound clips, and their places in a CT."""
