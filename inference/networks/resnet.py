@@ -8,11 +8,15 @@ from inference.networks.tensors import imagenet_scaled
 IMAGENET_WEIGHTS = "timm/resnet50.a1_in1k"
 
 
-def resnet50() -> nn.Module:
+def resnet50(narrowing: int = 1) -> nn.Module:
     from monai.networks.nets import resnet
 
     return resnet.resnet50(
-        spatial_dims=2, conv1_t_stride=2, bias_downsample=False, feed_forward=False
+        spatial_dims=2,
+        conv1_t_stride=2,
+        bias_downsample=False,
+        feed_forward=False,
+        widen_factor=1 / narrowing,
     )
 
 

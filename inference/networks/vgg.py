@@ -12,11 +12,12 @@ STAGES = (64, 2), (128, 2), (256, 3), (512, 3), (512, 3)
 class Vgg(nn.Module):
     """Gives the features at the end of each of its first `stages`."""
 
-    def __init__(self, stages: int = len(STAGES)) -> None:
+    def __init__(self, stages: int = len(STAGES), narrowing: int = 1) -> None:
         super().__init__()
         self.features, inputs = nn.Sequential(), 3
         self.ends = []
-        for number, (width, depth) in enumerate(STAGES[:stages]):
+        self.widths = [width // narrowing for width, _ in STAGES[:stages]]
+        for number, (width, (_, depth)) in enumerate(zip(self.widths, STAGES, strict=False)):
             if number:
                 self.features.append(nn.MaxPool2d(2, ceil_mode=True))
             for _ in range(depth):

@@ -22,7 +22,7 @@ from inference.segmentation.resampling import (
     slabs,
 )
 from inference.volumes.geometry import bounding_box
-from inference.volumes.masks import largest_piece, pieces_of
+from inference.volumes.masks import Mask, largest_piece, pieces_of
 from inference.volumes.volume import LabelMap, Volume
 
 TILE_VOXELS, TILE_OVERLAP = 1 << 22, 16
@@ -87,22 +87,22 @@ class Segmenter:
     def refine(self, scan: Volume, location: Location) -> LabelMap:
         """Labels on the scan's own grid."""
         labels = LabelMap.empty_like(scan)
-        if (found := bounding_box(location.mask)) is None:
+        if not location.mask.any():
             return labels
-        scan, margin_mm = scan.canonical(), self.plan.margin_mm
-        box, region = [], []
-        for own, coarse, side in zip(axes_of(scan), location.axes, found, strict=True):
-            reach_mm = coarse[side].positions_mm.tolist()
-            box.append(own.covering(reach_mm[0] - margin_mm, reach_mm[-1] + margin_mm))
-            region.append(own[box[-1]])
+        scan = scan.canonical()
+        box, region = region_around(location.mask, location.axes, scan, self.plan.margin_mm)
         fine = respaced(region, self.plan.fine_mm)
-        crop = scan.cropped(tuple(box[::-1]))
+        crop = scan.cropped(box[::-1])
         image = sample_scan(crop, region, fine, location.window, self.device)
         logits = _in_tiles(self.networks.refiner, refiner_input(image, location.median))
         logits[0] += LOCATOR_VOTE * resample(location.logits, location.axes, fine)
         self._tidy(logits)
-        _paint(logits.clamp_(-SURE, SURE), fine, region, labels.canonical().voxels.T[tuple(box)])
+        paint(logits.clamp_(-SURE, SURE), fine, region, labels.canonical().voxels.T[box])
         return labels
+
+    def doubts(self, labels: LabelMap, location: Location) -> list[str]:
+        """Warnings about its own result."""
+        return []
 
     def _tidy(self, logits: torch.Tensor) -> None:
         """Drop the target's islands, fill its holes, and drop specks of its parts."""
@@ -117,6 +117,18 @@ class Segmenter:
         logits[changed] = -SURE * logits[changed].sign()
 
 
+def region_around(
+    mask: Mask, axes: Axes, scan: Volume, margin_mm: float
+) -> tuple[tuple[slice, ...], Axes]:
+    """The part of a canonical scan that covers a mask on `axes`, or a corner if that is empty."""
+    box, region, found = [], [], bounding_box(mask) or (slice(0, 1),) * 3
+    for own, other, side in zip(axes_of(scan), axes, found, strict=True):
+        reach_mm = other[side].positions_mm.tolist()
+        box.append(own.covering(reach_mm[0] - margin_mm, reach_mm[-1] + margin_mm))
+        region.append(own[box[-1]])
+    return tuple(box), region
+
+
 def _in_tiles(network: UNet, inputs: torch.Tensor) -> torch.Tensor:
     depth = max(TILE_VOXELS // prod(inputs.shape[2:]) // TILE_OVERLAP, 2) * TILE_OVERLAP
     tiles = []
@@ -128,7 +140,7 @@ def _in_tiles(network: UNet, inputs: torch.Tensor) -> torch.Tensor:
     return torch.cat(tiles, dim=1).contiguous()
 
 
-def _paint(logits: torch.Tensor, source: Axes, target: Axes, labels: NDArray[np.uint8]) -> None:
+def paint(logits: torch.Tensor, source: Axes, target: Axes, labels: NDArray[np.uint8]) -> None:
     """Interpolate logits, not labels, so that borders stay smooth on a finer grid."""
     for slab in slabs([target[0].count, len(logits) * target[1].count, target[2].count]):
         inside, *parts = resample(logits, source, [target[0][slab], *target[1:]])

@@ -8,13 +8,14 @@ from inference.training.settings import Preset, TrainingSettings
 
 PatchSide = Annotated[int, Field(ge=32, le=256, multiple_of=16)]
 Commas = BeforeValidator(lambda value: value.split(",") if isinstance(value, str) else value)
+HoldOut = Annotated[
+    str | None,
+    Field(description="Patients to keep out and score on, with commas; every sixth by default"),
+]
 
 
 class SegmentationSettings(TrainingSettings, frozen=True):
-    hold_out: str | None = Field(
-        None,
-        description="Patients to keep out and score on, with commas; every sixth by default",
-    )
+    hold_out: HoldOut = None
     window_hu: Annotated[tuple[float, float] | None, Commas] = Field(
         None, description="The CT values that the model sees, as LOW,HIGH; from the data by default"
     )

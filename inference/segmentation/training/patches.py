@@ -7,14 +7,13 @@ from functools import cached_property
 import numpy as np
 import torch
 from scipy.spatial.transform import Rotation
-from torch.nn import functional
 
 from inference.segmentation.intensity import locator_input, refiner_input
 from inference.segmentation.plan import Plan
 from inference.segmentation.settings import SegmentationSettings
 from inference.segmentation.training import appearance
 from inference.segmentation.training.decoys import decoy
-from inference.segmentation.training.examples import Example, Layers
+from inference.segmentation.training.examples import Example
 from inference.segmentation.training.lesion_painting import paint_lesions
 from inference.volumes.geometry import Vector
 
@@ -53,10 +52,12 @@ class PatchSource:
             centre_mm = example.target_centre_mm + random.normal(0, spread_mm, 3)
         else:
             centre_mm = random.uniform(0.15, 0.85, 3) * example.whole.extent_mm
-        steps_mm = _pose(random) * self.plan.coarse_mm
+        steps_mm = random_pose(random) * self.plan.coarse_mm
         if misoriented:
             steps_mm = _wrong_way_round(random) @ steps_mm
-        image, target, inside = self._cut(example.whole, centre_mm, steps_mm, self.coarse_size)
+        image, target, inside = example.whole.cut(
+            centre_mm, steps_mm, self.coarse_size, self.device
+        )
         if self.plan.window_hu and random.random() < DECOY_SHARE:
             image = decoy(self.coarse_size, self.plan.coarse_mm, self.plan.window_hu, random)
             image, target = image.to(self.device), torch.zeros_like(target)
@@ -78,7 +79,9 @@ class PatchSource:
         example, seed_mm = self._fine_seed(random)
         size, spacing_mm = self.settings.patch[::-1], np.array(self.plan.fine_mm[::-1])
         centre_mm = seed_mm + random.uniform(-0.35, 0.35, 3) * size * spacing_mm
-        layers = self._cut(example.around_target, centre_mm, _pose(random) * spacing_mm, size)
+        layers = example.around_target.cut(
+            centre_mm, random_pose(random) * spacing_mm, size, self.device
+        )
         image, truth, inside = layers[0], layers[1:-1], layers[-1]
         labelled = dict(zip(self.plan.structures, example.labelled, strict=True))
         median = example.target_median
@@ -108,29 +111,8 @@ class PatchSource:
                 return example, random.choice(example.seeds_mm[structure])
         return self.examples[0], self.examples[0].around_target.extent_mm / 2
 
-    def _cut(
-        self, layers: Layers, centre_mm: Vector, steps_mm: Vector, size: Sequence[int]
-    ) -> torch.Tensor:
-        """The layers on a grid whose axes are the columns of `steps_mm`, then "inside the scan"."""
-        shape = np.array(layers.values.shape[1:])
-        centre = np.clip(centre_mm / layers.spacing_mm, 0, shape - 1)
-        half_axes = steps_mm * np.array(size) / 2 / layers.spacing_mm[:, None]
-        reach = np.abs(half_axes).sum(axis=1) + 1
-        low = np.maximum(centre - reach, 0).astype(int)
-        high = np.minimum(centre + reach + 1, shape).astype(int)
-        block = layers.values[:, low[0] : high[0], low[1] : high[1], low[2] : high[2]]
-        # affine_grid wants x, y, z rows and columns, in units of half the block.
-        theta = np.column_stack([half_axes[:, ::-1], centre - (low + high - 1) / 2])
-        theta = (2 * theta / (high - low)[:, None])[::-1].copy()
-        matrix = torch.tensor(theta[None], dtype=torch.float32, device=self.device)
-        grid = functional.affine_grid(matrix, [1, 1, *size], align_corners=False)
-        cut = functional.grid_sample(
-            block[None].to(self.device, torch.float32), grid, "bilinear", "border", False
-        )
-        return torch.cat([cut[0], (grid.abs() <= 1).all(dim=-1)])
 
-
-def _pose(random: np.random.Generator) -> Vector:
+def random_pose(random: np.random.Generator) -> Vector:
     """A small turn, mostly about the body's long axis, and a stretch."""
     turn: Vector = Rotation.from_rotvec(random.normal(0, (0.2, 0.08, 0.08))).as_matrix()
     return turn * np.exp(random.uniform(-0.2, 0.2) + random.normal(0, 0.06, 3))

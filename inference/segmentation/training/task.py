@@ -79,12 +79,12 @@ class SegmentationTask(Task[Batch]):
                 # A short memory at first, while the weights still change fast.
                 layer.momentum = max(10 / (int(layer.num_batches_tracked or 0) + 10), 0.02)
 
-        coarse = _forward(self.network.locator, batch[0])
+        coarse = forward(self.network.locator, batch[0])
         location, orientation = cross_entropy(*coarse)
         location = location + dice_loss(*(each[:, :1] for each in coarse))[0]
         torch.autograd.backward(location + 0.2 * orientation)
 
-        fine = _forward(self.network.refiner, batch[1])
+        fine = forward(self.network.refiner, batch[1])
         structures = 2 * cross_entropy(*fine) + dice_loss(*fine)
         torch.autograd.backward(structures.sum())
 
@@ -102,10 +102,10 @@ class SegmentationTask(Task[Batch]):
         random, sums, rows = np.random.default_rng(0), [], []
         for _ in range(VALIDATION_PATCHES * min(len(self.held.examples), 4)):
             patch = self.held.fine(random)
-            found = (_forward(network.refiner, [patch])[0][0] > 0) * patch.known
+            found = (forward(network.refiner, [patch])[0][0] > 0) * patch.known
             truth = (patch.truth > 0.5) * patch.known
             sums.append(torch.stack([found * truth, found, truth]).flatten(2).sum(2))
-            rows.append([_overlaid(patch, masks) for masks in (0 * truth, found, truth)])
+            rows.append([overlaid(patch.inputs[0], masks) for masks in (0 * truth, found, truth)])
         shared, found, true = torch.stack(sums).sum(0)
         dice = (2 * shared / (found + true))[true > 0].mean().nan_to_num().item()
         return Validation(name="Dice", value=dice), sheet(rows[:2], ["Scan", "Model", "Truth"])
@@ -116,7 +116,7 @@ class SegmentationTask(Task[Batch]):
             yield self.dataset.read(case)
 
 
-def _forward(
+def forward(
     network: nn.Module, patches: Sequence[Patch]
 ) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
     """A batch's logits, truth and known voxels."""
@@ -130,10 +130,10 @@ def _forward(
     )
 
 
-def _overlaid(patch: Patch, masks: torch.Tensor) -> Picture:
+def overlaid(slices: torch.Tensor, masks: torch.Tensor) -> Picture:
     """The middle slice, seen from the feet."""
-    middle = patch.inputs.shape[1] // 2
-    image = patch.inputs[0, middle].cpu().numpy()
+    middle = len(slices) // 2
+    image = slices[middle].cpu().numpy()
     picture = np.dstack([np.interp(image, (image.min(), image.max() + 1e-6), (0, 255))] * 3)
     for label, mask in enumerate(masks[:, middle].cpu().numpy() > 0, start=1):
         picture[mask] += 0.4 * (colour_of(label) - picture[mask])
