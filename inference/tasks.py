@@ -7,6 +7,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 from inference.cleansing import settings as cleansing
+from inference.liver.cascade import settings as cascade
 from inference.progress import Progress
 from inference.refusal import Refusal
 from inference.segmentation import settings as segmentation
@@ -37,6 +38,9 @@ class TaskEntry:
     runner_name: str
     download: str = ""
     """What training or scoring it fetches from the model hub."""
+
+    stands_in_for: str = ""
+    """Another task whose work its models do, and in whose registry they compete."""
 
     @property
     def factory(self) -> Callable[["Setup", Any], "Task[Any]"]:
@@ -74,11 +78,14 @@ def _translation(title: str, bundled: str, settings: Any, presets: dict[str, Pre
     )
 
 
+_LABELLED_SCANS = (
+    "Labelled scans in the layout of nnU-Net, the Decathlon or LiTS, or a folder per case "
+    "with ct.nii.gz and labels.nii.gz. A cases.csv may give case, patient, labelled and split."
+)
 TASKS = {
     "segmentation": TaskEntry(
         "Segmentation of CT or MR",
-        "Labelled scans in the layout of nnU-Net, the Decathlon or LiTS, or a folder per case "
-        "with ct.nii.gz and labels.nii.gz. A cases.csv may give case, patient, labelled and split.",
+        _LABELLED_SCANS,
         {"data": ("volumes",)},
         segmentation.SegmentationSettings,
         segmentation.PRESETS,
@@ -86,6 +93,19 @@ TASKS = {
         "inference.segmentation.training.task:SegmentationTask",
         "inference.evaluation.segmentation:evaluate",
         "inference.segmentation.segmenter:Segmenter",
+    ),
+    "cascade": TaskEntry(
+        "The HoloLens thesis's cascade",
+        f"{_LABELLED_SCANS} They must be CT, with liver and lesions labelled.",
+        {"data": ("volumes",)},
+        cascade.CascadeSettings,
+        cascade.PRESETS,
+        "",
+        "inference.liver.cascade.task:CascadeTask",
+        "inference.evaluation.segmentation:evaluate",
+        "inference.liver.cascade.segmenter:CascadeSegmenter",
+        "VGG-16 and ResNet-50, unless it is narrowed or starts from a model",
+        stands_in_for="segmentation",
     ),
     "cleansing": TaskEntry(
         "Tag suggestions for cleansing",
@@ -125,6 +145,11 @@ TASKS = {
     ),
 }
 TASK_NAMES = list(TASKS)
+
+
+def registry_of(task: str) -> str:
+    """The task among whose models one of this task is kept, compared and promoted."""
+    return find_task(task).stands_in_for or task
 
 
 def find_task(name: str) -> TaskEntry:

@@ -83,9 +83,10 @@ def train(
                 state.save(checkpoint_of(out))
                 watcher.saved()
 
-        run_loop(state, settings, crew, save, watcher, span(progress, 0.02, 0.97))
+        run_loop(state, settings, crew, save, watcher, span(progress, 0.02, 0.95))
     if crew.rank:
         return None
+    task.finish(state.best, span(progress, 0.95, 0.97))
     save_model(card(), state.best.state_dict(), out)
     evaluation = None
     if settings.scored != 0:

@@ -1,5 +1,7 @@
 """Slices with outlines: where a segmentation went most wrong, and what a labelled scan holds."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from PIL import Image, ImageDraw
 from skimage.segmentation import find_boundaries
@@ -17,7 +19,7 @@ WIDTH, SOFT_TISSUE_HU = 640, (-160, 240)
 def worst_slice(scan: Volume, window: Window, truth: Mask, found: Mask, title: str) -> Picture:
     """The axial slice with the most errors. All on one canonical grid."""
     index = int((truth != found).sum(axis=(0, 1)).argmax())
-    picture = Image.fromarray(_outlined(scan, window, index, [(truth, TRUTH), (found, FOUND)]))
+    picture = Image.fromarray(outlined(scan, window, index, [(truth, TRUTH), (found, FOUND)]))
     caption = f"{title}. Green: truth. Red: model."
     ImageDraw.Draw(picture).text((8, 8), caption, font_size=15, stroke_width=2, stroke_fill="black")
     return np.array(picture)
@@ -31,7 +33,7 @@ def overview(scan: Volume, labels: LabelMap, modality: str) -> Picture:
         labels.voxels[box],
     )
     low, high = SOFT_TISSUE_HU if modality == "CT" else np.percentile(scan.voxels, [0.5, 99.5])
-    return _outlined(
+    return outlined(
         scan,
         (low, high),
         0,
@@ -39,12 +41,16 @@ def overview(scan: Volume, labels: LabelMap, modality: str) -> Picture:
     )
 
 
-def _outlined(
-    scan: Volume, window: Window, index: int, masks: list[tuple[Mask, tuple[int, ...]]]
+def outlined(
+    scan: Volume,
+    window: Window,
+    index: int,
+    masks: Sequence[tuple[Mask, tuple[int, ...]]],
+    width: int = WIDTH,
 ) -> Picture:
     """Seen from the feet."""
     width_mm, height_mm = (scan.shape * scan.spacing_mm)[:2]
-    size = WIDTH, round(WIDTH * height_mm / width_mm)
+    size = width, round(width * height_mm / width_mm)
 
     def enlarged(values: np.ndarray) -> np.ndarray:
         plane = values[::-1, ::-1, index].T.astype(np.float32)

@@ -35,6 +35,12 @@ class Match(BaseModel, frozen=True):
     matched: bool
 
 
+def dice(truth: Mask, found: Mask) -> float | None:
+    """None if there was nothing to find."""
+    true, predicted, shared = map(np.count_nonzero, (truth, found, truth & found))
+    return float(2 * shared / (true + predicted)) if true else None
+
+
 def overlap(truth: Mask, found: Mask, spacing_mm: Vector) -> Overlap:
     surface_dice, hausdorff_mm = (0.0 if truth.any() else None), None
     if truth.any() and found.any():

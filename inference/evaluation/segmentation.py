@@ -11,8 +11,9 @@ from inference.evaluation.summary import CaseScores, Summary
 from inference.frames.collection import spread
 from inference.frames.images import Picture
 from inference.liver.analysis import analyse
+from inference.liver.methods import segmenter_for
 from inference.models.file import Model
-from inference.progress import Progress
+from inference.progress import Progress, span
 from inference.refusal import Refusal
 from inference.segmentation.datasets.dataset import Case, Dataset
 from inference.segmentation.datasets.layouts import open_dataset
@@ -29,14 +30,10 @@ Pictures = dict[int, list[tuple[float, Picture]]]
 
 
 def evaluate(model: Model, data: Path, progress: Progress, most: int | None) -> Evaluation | None:
-    segmenter, dataset = Segmenter(model), open_dataset(data)
+    segmenter, dataset = segmenter_for(model), open_dataset(data)
     dataset.check_fits(segmenter.plan)
-    seen, known = set(), set(model.card.trained_on)
-    for done, case in enumerate(dataset.cases):
-        progress(0.2 * done / len(dataset.cases), "Setting training patients aside")
-        if case.patient not in seen and case.fingerprints(dataset.read(case)[0]) & known:
-            seen.add(case.patient)
-    if not (cases := spread([case for case in dataset.cases if case.patient not in seen], most)):
+    unseen = unseen_cases(dataset, model.card.trained_on, span(progress, 0, 0.2))
+    if not (cases := spread(unseen, most)):
         return None
 
     scores, results = [], []
@@ -55,6 +52,16 @@ def evaluate(model: Model, data: Path, progress: Progress, most: int | None) -> 
     }
     summed, details = Summary(scores), [each.model_dump() for each in scores]
     return Evaluation(summed.summary, summed.headline, summed.tables, results, pictures, details)
+
+
+def unseen_cases(dataset: Dataset, trained_on: list[str], progress: Progress) -> list[Case]:
+    """Of the patients none of whose scans has been learnt from."""
+    seen, known = set(), set(trained_on)
+    for done, case in enumerate(dataset.cases):
+        progress(done / len(dataset.cases), "Setting training patients aside")
+        if case.patient not in seen and case.fingerprints(dataset.read(case)[0]) & known:
+            seen.add(case.patient)
+    return [case for case in dataset.cases if case.patient not in seen]
 
 
 def _score(

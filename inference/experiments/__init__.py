@@ -66,6 +66,13 @@ EXPERIMENTS = {
     "temporal": ExperimentEntry(
         "tempCycleGAN against its baselines", _SIDES, "translation:temporal", _FOR_KID
     ),
+    "cascade": ExperimentEntry(
+        "The HoloLens thesis's cascade, stage by stage",
+        TASKS["cascade"].inputs,
+        "cascade:run",
+        "VGG-16 and ResNet-50",
+        uses="segmentation",
+    ),
 }
 
 

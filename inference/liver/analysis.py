@@ -36,7 +36,7 @@ def analyse(scan: Volume, segmenter: Segmenter, progress: Progress = silent) -> 
         raise Refusal(f"No {structures[0]} was found in this scan.")
 
     progress(0.85, "Measuring")
-    not_assessed, warnings = {}, []
+    not_assessed, warnings = {}, segmenter.doubts(labels, location)
     if (step_mm := scan.spacing_mm.max()) > THICK_MM:
         warnings.append(f"The slices are {step_mm:.1f} mm apart, so small structures are missed.")
     if hounsfield and is_liver(structures) and "vessel" in structures:

@@ -51,3 +51,6 @@ class Task(nn.Module, Generic[Batch]):
     def validate(self, network: Any) -> tuple[Validation, Picture] | None:
         """How a copy of `network` does, with a sample of its work. None without validation data."""
         raise NotImplementedError
+
+    def finish(self, network: Any, progress: Progress) -> None:
+        """Complete `architecture` with what can be chosen only once the weights are final."""

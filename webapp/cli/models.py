@@ -28,7 +28,7 @@ def tasks(task: Annotated[str | None, Argument(help="One to describe in full")] 
     from inference.tasks import TASKS, find_task
 
     if task is None:
-        rows = [[name, entry.title, entry.bundled] for name, entry in TASKS.items()]
+        rows = [[name, entry.title, entry.bundled or "–"] for name, entry in TASKS.items()]
         return print_tables([[["Task", "Learns", "Bundled model"], *rows]])
     entry = find_task(task)
     print(f"{entry.title}. {entry.layout}")
@@ -122,7 +122,7 @@ def command_line() -> str:
 
 def experiment(
     name: Annotated[
-        str, Argument(help="desmoking, instruments, generators, cleansing or temporal")
+        str, Argument(help="cascade, desmoking, instruments, generators, cleansing or temporal")
     ],
     data: Annotated[Path, Argument(help="As for the task's training; see docs/training.md")],
     out: Annotated[Path, Option("--out", "-o", help="A folder for the models and the findings")],

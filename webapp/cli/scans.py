@@ -63,11 +63,11 @@ def segment(
 
         with inventory_at(scan) as inventory:
             from inference.liver.analysis import analyse
+            from inference.liver.methods import segmenter_for
             from inference.liver.series_choice import choose_scan
             from inference.models.file import load_model
-            from inference.segmentation.segmenter import Segmenter
 
-            segmenter = Segmenter(load_model(model))
+            segmenter = segmenter_for(load_model(model))
             chosen, notes = choose_scan(inventory, series, segmenter)
             volume = chosen.read().noted(*notes)
             result = analyse(volume, segmenter, span(progress, 0.3, 0.9))

@@ -20,7 +20,8 @@ def loaded(stored: StoredModel, scratch: Path) -> Model:
 def runner_of(stored: StoredModel, scratch: Path) -> Any:
     """Ready for use. Each task's latest is kept for the next job."""
     if _ready.get(stored.task, ("",))[0] != stored.sha256:
-        _ready[stored.task] = stored.sha256, find_task(stored.task).runner(loaded(stored, scratch))
+        model = loaded(stored, scratch)
+        _ready[stored.task] = stored.sha256, find_task(model.card.task).runner(model)
     return _ready[stored.task][1]
 
 

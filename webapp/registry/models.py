@@ -5,6 +5,7 @@ from django.db.models.signals import post_delete
 from django.dispatch import receiver
 
 from inference.models.card import ModelCard
+from inference.tasks import registry_of
 from webapp.accounts.models import MemberQuerySet, TeamRow, User
 from webapp.core.storage import delete_on_commit
 
@@ -13,6 +14,8 @@ class StoredModel(TeamRow):
     """It never changes. A result names it by its SHA-256."""
 
     task = models.CharField(max_length=40)
+    """Whose work it does. Its card names the task that trained it, which may stand in for this."""
+
     name = models.TextField()
     origin = models.TextField()
     bundled = models.BooleanField(default=False)
@@ -32,7 +35,7 @@ class StoredModel(TeamRow):
     @staticmethod
     def fields_of(card: ModelCard) -> dict[str, Any]:
         shown = card.model_dump(mode="json", exclude={"trained_on"})
-        return {"task": card.task, "name": card.name, "card": shown}
+        return {"task": registry_of(card.task), "name": card.name, "card": shown}
 
     def lineage(self) -> list["StoredModel"]:
         """Those of its ancestors that the team has, oldest first."""

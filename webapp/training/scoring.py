@@ -7,7 +7,7 @@ from inference.models.locating import locate
 from inference.progress import span
 from inference.refusal import Refusal
 from inference.splits import Split
-from inference.tasks import find_task
+from inference.tasks import find_task, registry_of
 from webapp.core.storage import local_file
 from webapp.datasets.packs import Packer
 from webapp.jobs.work import Work
@@ -88,7 +88,8 @@ def run_adoption(work: Work) -> None:
             f"Uploaded as {upload.name}",
         )
     model = load_model(path, name)
-    if (wanted := job.arguments.get("task")) not in {None, model.card.task}:
+    wanted = job.arguments.get("task")
+    if wanted not in {None, model.card.task, registry_of(model.card.task)}:
         raise Refusal(f"{name} is a {model.card.task} model, not one for {wanted}.")
     find_task(model.card.task).runner(model)
     if same := StoredModel.objects.filter(team=job.team, sha256=model.sha256).first():

@@ -15,7 +15,7 @@ export function ModelPage() {
   const navigate = useNavigate();
   const { data: models, error, isFetching } = useModels();
   const model = models?.find((each) => each.id === id);
-  const task = useTasks(model?.team).data?.find(({ name }) => name === model?.task);
+  const task = useTasks(model?.team).data?.find(({ name }) => name === model?.card.task);
   if (models && !model && !isFetching) return <NotFound />;
   if (!models || !model || !task) return <Pending error={error} />;
   const { card } = model;

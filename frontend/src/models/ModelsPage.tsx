@@ -29,26 +29,31 @@ export function ModelsPage() {
       </Message>
     );
   if (!tasks) return <Pending error={error} />;
-  const tab = search.get("task") ?? tasks[0]?.name;
+  const registries = tasks.filter(({ name, registry }) => name === registry);
+  const wanted = search.get("task") ?? tasks[0]?.name;
+  const tab = tasks.find(({ name }) => name === wanted)?.registry ?? wanted;
   const task = tasks.find(({ name }) => name === tab);
+  const methods = tasks.filter(({ registry }) => registry === tab);
   return (
     <Page title="Models" actions={teamSelect}>
       <Tabs value={tab} onChange={(task) => setSearch({ task: task ?? "" })}>
         <Tabs.List>
-          {[...tasks, { name: "experiments", title: "Experiments" }].map(({ name, title }) => (
+          {[...registries, { name: "experiments", title: "Experiments" }].map(({ name, title }) => (
             <Tabs.Tab key={name} value={name}>
               {title}
             </Tabs.Tab>
           ))}
         </Tabs.List>
       </Tabs>
-      {task ? <Registry task={task} team={team} /> : <Experiments team={team} />}
+      {task ? <Registry task={task} methods={methods} team={team} /> : <Experiments team={team} />}
     </Page>
   );
 }
 
-function Registry({ task, team }: { task: Task; team: number }) {
-  const ours = (row: { team: number; task: string }) => row.team === team && row.task === task.name;
+/** `methods` are the task itself and the baselines that stand in for it. */
+function Registry({ task, methods, team }: { task: Task; methods: Task[]; team: number }) {
+  const ours = (row: { team: number; task: string }) =>
+    row.team === team && methods.some(({ name }) => name === row.task);
   const models = useModels().data?.filter(ours) ?? [];
   const runs = useQuery({
     queryKey: ["runs"],
@@ -81,7 +86,9 @@ function Registry({ task, team }: { task: Task; team: number }) {
     <>
       <Paper withBorder p="md" component="section" aria-label="In use">
         <Group>
-          <Text flex={1}>In use: {link(`/models/${task.current.id}`, titleOf(task.current))}</Text>
+          <Text flex="1 0 auto" maw="100%">
+            In use: {link(`/models/${task.current.id}`, titleOf(task.current))}
+          </Text>
           {task.rolls_back_to && (
             <Button
               variant="default"
@@ -94,9 +101,23 @@ function Registry({ task, team }: { task: Task; team: number }) {
           <Dialog label="Add a model file" variant="default">
             {(close) => <AddModel task={task} team={team} onDone={close} />}
           </Dialog>
-          <Dialog label="Train a model" title={task.title} wide>
-            {() => <NewRun task={task} team={team} models={models} />}
-          </Dialog>
+          {methods.toReversed().map((each) => (
+            <Dialog
+              key={each.name}
+              label={each === task ? "Train a model" : `Train the ${each.name}`}
+              variant={each === task ? undefined : "default"}
+              title={each.title}
+              wide
+            >
+              {() => (
+                <NewRun
+                  task={each}
+                  team={team}
+                  models={models.filter(({ card }) => card.task === each.name)}
+                />
+              )}
+            </Dialog>
+          ))}
         </Group>
       </Paper>
       <Transfers place="models" />

@@ -62,6 +62,8 @@ def test_every_task_has_a_small_bundled_model_that_says_where_it_comes_from():
     assert max(sizes) <= 8e6
     assert sum(sizes) <= 24e6
     for name, task in TASKS.items():
+        if task.stands_in_for:
+            continue
         card = load_model(task.bundled).card
         assert (card.task, card.name) == (name, task.bundled)
         assert "Non-commercial" in card.licence

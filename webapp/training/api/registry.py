@@ -15,7 +15,7 @@ from inference.models.locating import named_models
 from inference.refusal import Refusal
 from inference.sources import safe_path
 from inference.splits import Split
-from inference.tasks import TASKS, find_task
+from inference.tasks import TASKS, find_task, registry_of
 from webapp.accounts.access import TEAM, VisibleRows, require_role, team_of, user_of
 from webapp.accounts.models import Role
 from webapp.core.api import returns_file, validated
@@ -42,12 +42,13 @@ class TaskViewSet(ViewSet):
                 | {"values": entry.settings_for(key, {}).model_dump(mode="json")}
                 for key, preset in entry.presets.items()
             ]
-            last = current.last_promotion(team, name)
+            last = current.last_promotion(team, registry := registry_of(name))
             tasks.append(
                 {key: getattr(entry, key) for key in ("title", "layout", "download", "inputs")}
                 | {"name": name, "settings": entry.settings.model_json_schema(), "presets": presets}
                 | {
-                    "current": current.current_model(team, name),
+                    "registry": registry,
+                    "current": current.current_model(team, registry),
                     "rolls_back_to": last and last.replaced,
                 }
             )
@@ -61,7 +62,9 @@ class PromotionViewSet(mixins.ListModelMixin, VisibleRows[Promotion]):
     @action(["post"], detail=False, url_path=r"roll-back/(?P<task>[a-z-]+)")
     def roll_back(self, request: Request, task: str) -> Response:
         """Undo the task's last promotion."""
-        undone = current.roll_back(team_of(request, Role.ADMIN), task, user_of(request))
+        undone = current.roll_back(
+            team_of(request, Role.ADMIN), registry_of(task), user_of(request)
+        )
         return Response(self.get_serializer(undone).data)
 
 
@@ -78,7 +81,7 @@ class ModelViewSet(
 
     def list(self, request: Request, *args: Any, **kwargs: Any) -> Response:
         for team in user_of(request).teams_as(*Role):
-            for task in TASKS:
+            for task in dict.fromkeys(map(registry_of, TASKS)):
                 current.bundled_model(team, task)
         return super().list(request)
 

@@ -52,8 +52,8 @@ class RunViewSet(Kept, VisibleRows[Run]):
         )
         if given.get("start"):
             start = get_object_or_404(StoredModel, team=team, pk=given["start"])
-            if start.task != given["task"]:
-                raise Refusal(f"{start.name} is a {start.task} model, not one for {given['task']}.")
+            if (own := start.card["task"]) != given["task"]:
+                raise Refusal(f"{start.name} is a {own} model, not one for {given['task']}.")
         job = Job.enqueue("train", team, f"Training {given['name']}", user_of(request))
         fields |= {key: given[key] for key in ("name", "task", "preset")}
         run = Run.objects.create(

@@ -55,6 +55,7 @@ class CardRunSerializer(serializers.Serializer[Any]):
 
 
 class CardSerializer(serializers.Serializer[Any]):
+    task = serializers.CharField(help_text="The one that trained it")
     architecture = serializers.DictField()
     data = serializers.CharField()  # type: ignore[assignment]
     licence = serializers.CharField()
@@ -123,6 +124,9 @@ class PresetSerializer(serializers.Serializer[Any]):
 class TaskSerializer(serializers.Serializer[Any]):
     name = serializers.ChoiceField(list(TASKS))
     title = serializers.CharField()
+    registry = serializers.ChoiceField(
+        list(TASKS), help_text="The task whose work its models do: itself, unless it is a baseline"
+    )
     layout = serializers.CharField()
     download = serializers.CharField(help_text="What it fetches from the model hub")
     inputs = serializers.DictField(child=texts())
