@@ -19,10 +19,12 @@ class _ResidualUnit(nn.Module):
         self.body = nn.Sequential(
             _normalised(inputs, outputs, stride), _normalised(outputs, outputs)
         )
-        self.shortcut = nn.Conv2d(inputs, outputs, 1, stride)
+        self.shortcut, self.stride = nn.Conv2d(inputs, outputs, 1), stride
 
     def forward(self, features: torch.Tensor) -> torch.Tensor:
-        return torch.add(self.body(features), self.shortcut(features))
+        # With AVX-512, oneDNN 3.12 corrupts the heap when it trains a narrow, strided 1×1.
+        sampled = features[..., :: self.stride, :: self.stride]
+        return torch.add(self.body(features), self.shortcut(sampled))
 
 
 class UNetGenerator(nn.Module):
