@@ -4,6 +4,12 @@ import { defineConfig } from "vite";
 export default defineConfig({
   base: "/static/",
   plugins: [react()],
+  html: { cspNonce: "{nonce}" },
   worker: { format: "es" },
-  build: { outDir: "../webapp/static", emptyOutDir: true, chunkSizeWarningLimit: 8000 },
+  build: {
+    outDir: "../webapp/static",
+    emptyOutDir: true,
+    assetsInlineLimit: 0,
+    chunkSizeWarningLimit: 8000,
+  },
 });

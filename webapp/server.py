@@ -2,15 +2,16 @@
 
 import socket
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import uvicorn
 from django.conf import settings
 from django.utils.module_loading import import_string
+from filelock import FileLock, Timeout
 
 from webapp.asgi import application
-from webapp.core.chores import repeating
+from webapp.core.chores import on_duty, repeating
 from webapp.jobs.worker import working
 
 
@@ -33,13 +34,22 @@ class Server(uvicorn.Server):
         )
         super().__init__(config)
         self.queues, self.on_ready, self.background = queues, on_ready, ExitStack()
+        self.duty = FileLock(settings.DATA / "serve.lock", thread_local=False)
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
-        chores = {import_string(name): rest_s for name, rest_s in settings.CHORES.items()}
         self.background.enter_context(working(self.queues))
-        self.background.enter_context(repeating(chores))
+        self.background.enter_context(repeating({self._take_duty: 1}))
         self.on_ready()
+
+    def _take_duty(self) -> None:
+        """Of the web processes with one data folder, whichever holds its lock does the chores."""
+        if not on_duty.is_set():
+            with suppress(Timeout):
+                self.background.enter_context(self.duty.acquire(blocking=False))
+                on_duty.set()
+                chores = {import_string(name): rest for name, rest in settings.CHORES.items()}
+                self.background.enter_context(repeating(chores))
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         await super().shutdown(sockets)

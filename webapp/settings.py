@@ -2,14 +2,17 @@
 
 import math
 import secrets
+from datetime import timedelta
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import django_stubs_ext
 import environ
+from csp.constants import NONCE, NONE, SELF
 from filelock import FileLock
 from platformdirs import user_data_path
 
+from webapp.core import services
 from webapp.jobs.kinds import EVERYONE, JobKind, Queue
 
 django_stubs_ext.monkeypatch()
@@ -32,7 +35,11 @@ def _generated_key(path: Path) -> str:
         return path.read_text()
 
 
-SECRET_KEY = env.str("VISCERA_SECRET_KEY", "") or _generated_key(DATA / "secret.key")
+HOSPITAL = bool(env.str("DATABASE_URL", ""))
+for _name in ("VISCERA_SECRET_KEY", "VISCERA_FILES", "VISCERA_URL") if HOSPITAL else ():
+    services.required(env, _name, "with DATABASE_URL, it must be the same on every host")
+KEY_FILE = None if env.str("VISCERA_SECRET_KEY", "") else DATA / "secret.key"
+SECRET_KEY = _generated_key(KEY_FILE) if KEY_FILE else env.str("VISCERA_SECRET_KEY")
 DEBUG = False
 LAST_URL = DATA / "url"
 """Where the site last ran, for the links that other commands print and send."""
@@ -43,19 +50,36 @@ ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", urlsplit(SITE_URL).hostname]
 ALLOWED_HOSTS += env.list("VISCERA_HOSTS", default=[])
 CSRF_TRUSTED_ORIGINS = [SITE_URL]
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SITE_URL.startswith("https:")
-SESSION_COOKIE_AGE = 12 * 3600
+# An embedded site may be behind a proxy that does not say it speaks HTTPS.
+SECURE_SSL_REDIRECT = HOSPITAL and SESSION_COOKIE_SECURE
+SECURE_REDIRECT_EXEMPT = ["^healthz$", "^metrics$"]
+SECURE_HSTS_SECONDS = 365 * 24 * 3600 if SECURE_SSL_REDIRECT else 0
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": [SELF],
+        "style-src": [SELF, NONCE],
+        "img-src": [SELF, "data:", "blob:"],
+        "media-src": [SELF, "blob:"],
+        "form-action": [SELF],
+        **{name: [NONE] for name in ("object-src", "base-uri", "frame-src", "frame-ancestors")},
+    }
+}
 
 INSTALLED_APPS = [
     *(f"django.contrib.{name}" for name in ("admin", "auth", "contenttypes", "sessions")),
     *("django.contrib.messages", "django.contrib.staticfiles"),
-    *("rest_framework", "drf_spectacular", "drf_spectacular_sidecar"),
-    *(f"webapp.{name}" for name in ("accounts", "jobs", "uploads", "registry", "studies")),
-    *(f"webapp.{name}" for name in ("datasets", "campaigns", "training", "studio")),
+    *("rest_framework", "drf_spectacular", "drf_spectacular_sidecar", "axes"),
+    *("django_otp.plugins.otp_totp", "django_otp.plugins.otp_static"),
+    *(f"webapp.{name}" for name in ("core", "accounts", "jobs", "uploads", "registry", "studies")),
+    *(f"webapp.{name}" for name in ("audit", "datasets", "campaigns", "training", "studio")),
     *(f"webapp.{name}" for name in ("reading", "ultrasound", "exchange", "streams")),
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "csp.middleware.CSPMiddleware",
     "servestatic.middleware.ServeStaticMiddleware",
+    "webapp.operation.metrics.measured",
     "webapp.core.pages.never_cached",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -63,6 +87,9 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "webapp.core.pages.OutageMiddleware",
+    "webapp.accounts.sittings.SittingMiddleware",
+    "webapp.audit.requests.AuditMiddleware",
 ]
 ROOT_URLCONF = "webapp.urls"
 TEMPLATES = [
@@ -79,33 +106,23 @@ TEMPLATES = [
     }
 ]
 
-_database = DATA / "viscera.sqlite3"
-_database.touch(mode=0o600)
-DATABASES = {
-    "default": {
-        "ENGINE": "django.db.backends.sqlite3",
-        "NAME": _database,
-        "OPTIONS": {
-            "transaction_mode": "IMMEDIATE",
-            "timeout": 60,
-            # FULL, because senders are told that what they sent is safe.
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; "
-            "PRAGMA secure_delete=ON",
-        },
-        "TEST": {"NAME": DATA / "test.sqlite3"},
-    }
-}
+if HOSPITAL:
+    DATABASES = {"default": services.postgresql(env)}
+else:
+    (DATA / services.DATABASE_FILE).touch(mode=0o600)
+    DATABASES = {"default": services.sqlite(DATA / services.DATABASE_FILE)}
+REDIS_URL = env.str("REDIS_URL", "")
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"
 CHANNEL_LAYERS = {"default": {"BACKEND": "webapp.core.channel_layer.InProcessLayer"}}
 
-MEDIA_ROOT = DATA / "files"
+FILES = env.str("VISCERA_FILES", "") or str(DATA / "files")
 FILE_UPLOAD_TEMP_DIR = SCRATCH
 FILE_UPLOAD_PERMISSIONS, FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o600, 0o700
 DATA_UPLOAD_MAX_NUMBER_FILES = 10_000
 DATA_UPLOAD_MAX_MEMORY_SIZE = 8 << 20
 STORAGES = {
-    "default": {"BACKEND": "webapp.core.storage.DurableStorage"},
+    "default": services.file_storage(env, FILES),
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 STATIC_URL = "/static/"
@@ -118,6 +135,30 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("MinimumLength", "CommonPassword", "NumericPassword", "UserAttributeSimilarity")
 ]
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    "django.contrib.auth.backends.ModelBackend",
+]
+SESSION_COOKIE_AGE = 12 * 3600
+IDLE_S = 60 * env.float("VISCERA_IDLE_MINUTES", 30)
+REQUIRE_TWO_FACTOR = env.bool("VISCERA_REQUIRE_TWO_FACTOR", False)
+OTP_TOTP_ISSUER = "Viscera"
+# The lockout counts wrong codes too.
+OTP_TOTP_THROTTLE_FACTOR = OTP_STATIC_THROTTLE_FACTOR = 0
+AXES_FAILURE_LIMIT, AXES_COOLOFF_TIME = 5, timedelta(minutes=15)
+# By name alone, as a whole ward may share one address. The sign-in view gives the answer.
+AXES_LOCKOUT_PARAMETERS = ["username"]
+SILENCED_SYSTEM_CHECKS = ["axes.W002", "axes.W006"]
+AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = AXES_VERBOSE = False
+OIDC_URL = env.str("VISCERA_OIDC_URL", "").rstrip("/")
+OIDC_NAME = env.str("VISCERA_OIDC_NAME", "your hospital account")
+OIDC_CLIENT = {
+    f"client_{part}": services.required(env, f"VISCERA_OIDC_{part.upper()}", "a provider is set")
+    for part in (("id", "secret") if OIDC_URL else ())
+}
+METRICS_TOKEN = env.str("VISCERA_METRICS_TOKEN", "")
+
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
         "webapp.accounts.authentication.TokenAuthentication",
@@ -143,6 +184,8 @@ SPECTACULAR_SETTINGS = {
     "ENUM_NAME_OVERRIDES": {
         "DatasetKind": "webapp.datasets.models.Dataset.Kind",
         "SessionKind": "webapp.streams.models.Session.Kind",
+        "RolesEnum": "webapp.accounts.models.Role",
+        "AuditAction": "webapp.audit.models.Event.Action",
         "JobState": "webapp.jobs.models.Job.State",
         "CampaignState": "webapp.campaigns.models.Campaign.State",
         "FrameState": "webapp.campaigns.models.Frame.State",
@@ -161,6 +204,14 @@ DEFAULT_FROM_EMAIL = env.str("VISCERA_EMAIL_FROM", "viscera@localhost")
 SEGMENTATION_MODEL = env.str("VISCERA_MODEL", "liver")
 VIDEO_ENCODER = env.str("VISCERA_ENCODER", "libx264")
 MAX_PEERS = env.int("VISCERA_MAX_PEERS", 8)
+WORKER_ADDRESS = env.str("VISCERA_WORKER_ADDRESS", "")
+LIVE_PORTS = services.port_range(env, "VISCERA_LIVE_PORTS")
+ADVERTISED_ADDRESS = env.str("VISCERA_ADVERTISED_ADDRESS", "")
+TURN_URLS = env.list("VISCERA_TURN_URL", default=[])
+TURN_SECRET = TURN_URLS and services.required(env, "VISCERA_TURN_SECRET", "a TURN server is set")
+CLIP_IMPORT = "webapp.ultrasound.importing.ClipImport"
+"""Takes the ultrasound in an upload. By name, since it builds on the studies that call it."""
+
 DAY_S = 24 * 3600
 JOB_KINDS = {
     "import": JobKind("import", "webapp.studies.importing.job.run"),
@@ -169,6 +220,8 @@ JOB_KINDS = {
     "segment": JobKind("inference", "webapp.studies.segmenting.run"),
     "export": JobKind("export", "webapp.studies.exporting.run"),
     "deidentify": JobKind("export", "webapp.studies.exporting.run_deidentified"),
+    "correct": JobKind("reading", "webapp.reading.correcting.run"),
+    "report": JobKind("reading", "webapp.reading.reporting.run"),
     "publish": JobKind("export", "webapp.exchange.publishing.run"),
     "deliver": JobKind("delivery", "webapp.exchange.delivering.run"),
     "live": JobKind("live", "webapp.streams.hosting.run", time_limit_s=DAY_S),
@@ -186,6 +239,7 @@ JOB_KINDS = {
             ("campaign", "datasets", "campaigns.preparing.run"),
             ("cleansed", "datasets", "campaigns.preparing.run_publishing"),
             ("for-rating", "datasets", "studio.for_rating.run"),
+            ("withdraw", "datasets", "withdrawal.withdrawing.run"),
             ("suggest", "assistance", "datasets.suggesting.run"),
             ("learn", "assistance", "campaigns.learning.run"),
         ]
@@ -202,7 +256,7 @@ JOB_KINDS = {
 # is waiting for a scan.
 JOB_QUEUES = {
     "live": Queue(at_once=4, niceness=0, keeps_child=False),
-    **dict.fromkeys(["import", "inference", "export", "delivery"], Queue()),
+    **dict.fromkeys(["import", "inference", "reading", "export", "delivery"], Queue()),
     **dict.fromkeys(["datasets", "assistance", "conversion", "scoring"], Queue(niceness=15)),
     "training": Queue(niceness=19, keeps_child=False),
 }
@@ -211,7 +265,8 @@ CHORES = {
     "webapp.streams.models.clear_expired": 600,
     "webapp.jobs.models.clear_old_jobs": 3600,
     "webapp.datasets.models.clear_drafts": 600,
-    "webapp.jobs.work.clear_scratch": 60,
+    "webapp.core.storage.delete_discarded": 60,
+    "webapp.operation.tidying.tidy_daily": 3600,
     "webapp.uploads.intake.import_quiet_batches": 1,
     "webapp.uploads.intake.clear_abandoned": 3600,
     "webapp.studies.models.clear_waiting_instances": 3600,
@@ -220,15 +275,23 @@ CHORES = {
 }
 """What the site does in the background, and how many seconds it rests in between."""
 
+_logs_json = env.bool("VISCERA_JSON_LOGS", HOSPITAL)
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"private": {"()": "webapp.core.logs.PrivateFormatter"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "private"}},
+    "formatters": {
+        "own": {"()": f"webapp.core.logs.{'Json' if _logs_json else 'Private'}Formatter"}
+    },
+    "filters": {"private": {"()": "webapp.core.logs.WithoutUrls"}},
+    "handlers": {
+        "console": {"class": "logging.StreamHandler", "formatter": "own", "filters": ["private"]}
+    },
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "ERROR"},
-        # These quote the files and datasets that they handle.
-        **{name: {"level": "CRITICAL"} for name in ("pydicom", "pynetdicom", "highdicom")},
+        "webapp": {"level": "INFO" if _logs_json else "WARNING"},
+        # These quote the files and datasets that they handle, or what was typed as a name.
+        **{name: {"level": "CRITICAL"} for name in ("pydicom", "pynetdicom", "highdicom", "axes")},
+        "psycopg.pool": {"level": "ERROR"},
     },
 }

@@ -1,10 +1,14 @@
+from csp.decorators import csp_replace
 from django.contrib import admin
 from django.urls import include, path, re_path
 from django.views.generic import RedirectView
+from django_otp.plugins.otp_static.models import StaticDevice
+from django_otp.plugins.otp_totp.models import TOTPDevice
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 from rest_framework.routers import SimpleRouter
 
-from webapp.accounts import api as accounts
+from webapp.accounts import oidc
+from webapp.audit.api import AuditViewSet
 from webapp.campaigns.api import raters
 from webapp.campaigns.api.campaigns import CampaignViewSet
 from webapp.campaigns.api.studies import RatingStudyViewSet
@@ -13,18 +17,26 @@ from webapp.datasets.api.datasets import DatasetViewSet
 from webapp.datasets.api.versions import ItemPartView, VersionViewSet
 from webapp.exchange import api as exchange
 from webapp.jobs.api import JobViewSet
+from webapp.operation import health, metrics
+from webapp.operation.api import OperationView
 from webapp.streams import api as streams
 from webapp.studies.api import patients
 from webapp.studies.api import views as studies
+from webapp.studies.api.worklist import WorklistViewSet
 from webapp.studio.api import ConversionViewSet
 from webapp.training.api import registry, runs
 from webapp.uploads import tus
 from webapp.uploads.api import ScansView
+from webapp.withdrawal.api import WithdrawalViewSet
 
+swagger_styles = csp_replace({"style-src": ["'self'", "'unsafe-inline'"]})
 router = SimpleRouter()
 router.register("jobs", JobViewSet)
 router.register("patients", patients.PatientViewSet)
 router.register("studies", patients.StudyViewSet)
+router.register("worklist", WorklistViewSet, "worklist")
+router.register("patients", WithdrawalViewSet, "withdrawal")
+router.register("audit", AuditViewSet)
 router.register("series", studies.SeriesViewSet)
 router.register("segmentations", studies.SegmentationViewSet)
 router.register("marks", studies.MarkViewSet)
@@ -45,12 +57,8 @@ router.register("experiments", runs.ExperimentViewSet)
 router.register("conversions", ConversionViewSet)
 
 api = [
-    path("me/", accounts.MeView.as_view()),
-    path("teams/", accounts.TeamsView.as_view()),
-    path("sign-in/", accounts.SignInView.as_view()),
-    path("sign-out/", accounts.SignOutView.as_view()),
-    path("setup/", accounts.SetupView.as_view()),
-    path("password/", accounts.PasswordView.as_view()),
+    path("", include("webapp.accounts.urls")),
+    path("operation/", OperationView.as_view()),
     path("uploads/", tus.UploadsView.as_view()),
     path("uploads/<uuid:pk>/", tus.UploadView.as_view(), name="upload"),
     path("scans/", ScansView.as_view()),
@@ -63,14 +71,19 @@ api = [
     path("pairing/", streams.PairingView.as_view()),
     path("session-protocol/", streams.ProtocolView.as_view()),
     path("schema/", SpectacularAPIView.as_view(), name="schema"),
-    path("docs/", SpectacularSwaggerSplitView.as_view()),
+    path("docs/", swagger_styles(SpectacularSwaggerSplitView.as_view())),
     path("", include("webapp.reading.urls")),
     path("", include("webapp.ultrasound.urls")),
     *router.urls,
 ]
 
+# Two-factor devices are managed on the People page. Django's admin would show their secrets.
+admin.site.unregister([TOTPDevice, StaticDevice])
+
 urlpatterns = [
-    path("healthz", pages.health),
+    path("healthz", health.ready),
+    path("metrics", metrics.exposition),
+    path("oidc/return", oidc.arrival),
     path("viscera.crt", streams.authority_certificate),
     path("api/", include(api)),
     path("dicomweb/", include("webapp.exchange.dicomweb.urls")),

@@ -15,7 +15,8 @@ import { CampaignPage } from "./campaigns/CampaignPage";
 import { CampaignsPage } from "./campaigns/CampaignsPage";
 import { DatasetPage } from "./datasets/DatasetPage";
 import { DatasetsPage } from "./datasets/DatasetsPage";
-import { PasswordPage, SetupPage } from "./entrance/pages";
+import { InvitationPage } from "./entrance/InvitationPage";
+import { ForgottenPage, PasswordPage, SetupPage, TurnedAwayPage } from "./entrance/pages";
 import { ExchangePage } from "./exchange/ExchangePage";
 import { CheckPage } from "./headsets/CheckPage";
 import { HeadsetsPage } from "./headsets/HeadsetsPage";
@@ -41,6 +42,9 @@ const router = createBrowserRouter([
       { path: "/check", Component: CheckPage },
       { path: "/sessions/:id", lazy: () => import("./hologram/HologramPage") },
       { path: "/password", Component: PasswordPage },
+      { path: "/forgotten", Component: ForgottenPage },
+      { path: "/invitation", Component: InvitationPage },
+      { path: "/turned-away", Component: TurnedAwayPage },
       {
         Component: Shell,
         children: [
@@ -59,6 +63,10 @@ const router = createBrowserRouter([
           { path: "/models", Component: ModelsPage },
           { path: "/models/:id", Component: ModelPage },
           { path: "/runs/:id", lazy: () => import("./models/RunPage") },
+          { path: "/account", lazy: () => import("./account/AccountPage") },
+          { path: "/people", lazy: () => import("./people/PeoplePage") },
+          { path: "/audit", lazy: () => import("./audit/AuditPage") },
+          { path: "/operation", lazy: () => import("./operation/OperationPage") },
           { path: "*", Component: NotFound },
         ],
       },
@@ -66,8 +74,12 @@ const router = createBrowserRouter([
   },
 ]);
 
+// The content security policy lets in only styles with this. Dialogs look for it by webpack's name.
+const nonce = document.querySelector<HTMLMetaElement>("meta[property=csp-nonce]")?.nonce ?? "";
+Object.assign(window, { __webpack_nonce__: nonce });
+
 createRoot(document.getElementById("root") as HTMLElement).render(
-  <MantineProvider theme={theme} forceColorScheme="dark">
+  <MantineProvider theme={theme} forceColorScheme="dark" getStyleNonce={() => nonce}>
     <QueryClientProvider client={queries}>
       <Notifications />
       <RouterProvider router={router} />

@@ -1,13 +1,14 @@
 """WebRTC for video that is already encoded. All reliance on aiortc's insides is here."""
 
 import asyncio
+import errno
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from contextvars import ContextVar
 from fractions import Fraction
-from typing import Any
+from typing import Any, TypeVar
 
 import aioice.ice
 import av
@@ -28,6 +29,30 @@ CAMERA_RATES = "x-google-start-bitrate=4000;x-google-min-bitrate=1500"
 _address: ContextVar[str] = ContextVar("address")
 # aioice would listen on every interface but loopback. This listens only where the site was reached.
 aioice.ice.get_host_addresses = lambda use_ipv4, use_ipv6: [_address.get()]
+_advertised: ContextVar[str] = ContextVar("advertised", default="")
+Listener = TypeVar("Listener")
+
+
+async def on_a_free_port(ports: range, listen: Callable[[int], Awaitable[Listener]]) -> Listener:
+    for port in ports[:-1]:
+        try:
+            return await listen(port)
+        except OSError as error:
+            if error.errno != errno.EADDRINUSE:
+                raise
+    return await listen(ports[-1])
+
+
+def use_network(ports: range, advertised: str) -> None:
+    """For the running loop's peers: their UDP ports, and the address that clients are told."""
+    loop: Any = asyncio.get_running_loop()
+    create = loop.create_datagram_endpoint
+
+    def within_ports(protocol: Any, local_addr: tuple[str, int]) -> Awaitable[Any]:
+        return on_a_free_port(ports, lambda port: create(protocol, (local_addr[0], port)))
+
+    loop.create_datagram_endpoint = within_ports
+    _advertised.set(advertised)
 
 
 class PacketTrack(MediaStreamTrack):
@@ -77,10 +102,11 @@ class Connection:
         _address.set(address)
         await self.peer.setRemoteDescription(RTCSessionDescription(offer, "offer"))
         await self.peer.setLocalDescription(await self.peer.createAnswer())
+        answer = self.peer.localDescription.sdp
+        if advertised := _advertised.get():
+            answer = re.sub(r"(a=candidate:(?:\S+ ){4})\S+", rf"\g<1>{advertised}", answer)
         # Chromium would send a camera at 300 kbit/s at first, and take many seconds to do better.
-        return self.peer.localDescription.sdp.replace(
-            "packetization-mode=1", f"packetization-mode=1;{CAMERA_RATES}"
-        )
+        return answer.replace("packetization-mode=1", f"packetization-mode=1;{CAMERA_RATES}")
 
     @property
     def connected(self) -> bool:

@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from tests.support.browser import until
 from tests.support.datasets import new_campaign, new_dataset, stills
 from tests.support.frames import blotches, write_video
 from tests.support.pairs import pair_files
@@ -144,7 +145,7 @@ def test_a_rater_with_only_the_link_rates_and_the_owner_sees_the_radar(new_page,
     rater.get_by_role("button", name="Begin").click()
     for number in range(1, 5):
         expect(rater.get_by_role("progressbar", name=f"Item {number} of 4")).to_be_attached()
-        rater.wait_for_function("document.querySelector('img').naturalWidth")
+        until(rater, "document.querySelector('img').naturalWidth")
         press(rater, "4")
     expect(rater.get_by_text("All your ratings are saved")).to_be_visible()
     owner.reload()

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from scipy.spatial.transform import Rotation
 
 from tests.support.bead import BEAD_MM, BEAD_RAS, bead_session
+from tests.support.browser import until
 from tests.support.lossy import LossyRelay
 from tests.support.site import eventually
 
@@ -105,7 +106,7 @@ def enter_headset(page, mode):
     page.get_by_role(
         "button", name={"immersive-ar": "Show in the room", "immersive-vr": "Enter VR"}[mode]
     ).click()
-    page.wait_for_function("device.activeSession")
+    until(page, "device.activeSession")
 
 
 def headset_page(new_page, mode, member=None):
@@ -219,7 +220,7 @@ def test_a_spoken_label_runs_its_action_and_speech_stays_on_the_device(new_page,
     page.goto(f"/sessions/{session}")
     expect(page.get_by_role("button", name="Bone")).to_be_visible()
     page.get_by_role("button", name="Voice").click()
-    page.wait_for_function("window.ear?.processLocally")
+    until(page, "window.ear?.processLocally")
     page.evaluate("ear.hear(' Soft tissue.'), ear.hear('close the skin')")
     expect(page.get_by_role("button", name="Soft tissue")).to_have_attribute("aria-pressed", "true")
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import launch
+from tests.support.browser import launch, until
 from tests.support.frames import read_video, write_video
 from tests.support.live import choose_model, picture_on, write_camera
 from tests.support.site import eventually
@@ -114,9 +114,7 @@ def test_a_video_is_converted_played_side_by_side_and_sent_to_be_rated(new_page,
     )
     expect(page.locator("video")).to_have_count(2)
     page.locator("video[controls]").evaluate("video => video.play()")
-    page.wait_for_function(
-        "[...document.querySelectorAll('video')].every(video => video.currentTime > 0.2)"
-    )
+    until(page, "[...document.querySelectorAll('video')].every(video => video.currentTime > 0.2)")
     with page.expect_download() as download:
         page.get_by_role("link", name="Download").click()
     times, _, sound, comment = read_video(download.value.path())

@@ -1,8 +1,15 @@
 import shutil
 
+from tests.support.waiting import eventually
+
 
 def launch(playwright, *arguments):
     program = shutil.which("chromium") or shutil.which("chromium-browser")
     return playwright.chromium.launch(
         executable_path=program, args=["--enable-unsafe-swiftshader", *arguments]
     )
+
+
+def until(page, condition):
+    """Playwright's own way needs `eval`, which the content security policy forbids."""
+    eventually(lambda: page.evaluate(f"Boolean({condition})"))

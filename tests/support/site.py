@@ -1,11 +1,12 @@
 """A real `viscera serve`, as users run it."""
 
+import itertools
 import json
 import os
-import socket
+import sqlite3
 import subprocess
 import sys
-import time
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import httpx
@@ -14,8 +15,11 @@ import pytest
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
+from tests.support.services import bucket_of
+from tests.support.waiting import eventually, free_port
+
 VISCERA = str(Path(sys.executable).with_name("viscera"))
-PATIENCE_S = int(os.environ.get("VISCERA_TEST_PATIENCE_S", 180))
+_visitors = itertools.count()
 PASSWORD = "a long enough phrase"
 MAKE_TEAMS = f"""
 import json
@@ -43,26 +47,14 @@ def viscera(*arguments, **options):
     )
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
-
-
-def eventually(check, patience_s=PATIENCE_S):
-    """The first true value of `check`. The patience only keeps a broken run from hanging."""
-    deadline = time.monotonic() + patience_s
-    while not (value := check()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.1)
-    return value
-
-
 class Site:
     def __init__(self, folder, *arguments, program=VISCERA, **environment):
         self.data, self.log, self.port = folder / "data", folder / "site.log", free_port()
         self.url, self.command = f"http://127.0.0.1:{self.port}", [program, "serve", *arguments]
         self.environment = {**os.environ, "VISCERA_DATA": str(self.data), **environment}
-        self._teams = None
+        self.hospital, self._teams = "DATABASE_URL" in environment, None
+        if self.hospital:
+            self.environment.setdefault("VISCERA_URL", self.url)
 
     def __enter__(self):
         self.start()
@@ -103,13 +95,37 @@ class Site:
         ]
 
     def stored_files(self):
-        return {path for path in (self.data / "files").rglob("*") if path.is_file()}
+        """Each one's name, with a function that reads it."""
+        if (place := self.environment.get("VISCERA_FILES", "")).startswith("s3://"):
+            found = bucket_of(self.environment).objects.filter(Prefix=f"{place.split('/')[-1]}/")
+            return {
+                each.key.partition("/")[2]: lambda each=each: each.get()["Body"].read()
+                for each in found
+            }
+        root = Path(place or self.data / "files")
+        paths = [path for path in root.rglob("*") if path.is_file()]
+        return {path.relative_to(root).as_posix(): path.read_bytes for path in paths}
+
+    def sql(self, statement):
+        """Straight to the database, past all of Viscera."""
+        if self.hospital:
+            import psycopg
+
+            database = psycopg.connect(self.environment["DATABASE_URL"], autocommit=True)
+        else:
+            database = sqlite3.connect(self.data / "viscera.sqlite3", 60, isolation_level=None)
+        with closing(database):
+            done = database.execute(statement)
+            return done.fetchall() if done.description else None
+
+    def shell(self, script):
+        done = viscera("manage", "shell", "-v0", "-c", script, env=self.environment)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
 
     def new_team(self):
         if self._teams is None:
-            made = viscera("manage", "shell", "-v0", "-c", MAKE_TEAMS, env=self.environment)
-            assert made.returncode == 0, made.stderr
-            self._teams = iter(json.loads(made.stdout))
+            self._teams = iter(json.loads(self.shell(MAKE_TEAMS)))
         pk, tokens = next(self._teams)
         return {role: Client(self, pk, *token) for role, token in tokens.items()}
 
@@ -203,8 +219,13 @@ def socket_status(client, path, **options):
         return refusal.response.status_code
 
 
+def from_a_new_desk():
+    """As a proxy would say it. Otherwise all tests would share one limit on signing in."""
+    return {"X-Forwarded-For": f"2001:db8::{next(_visitors):x}"}
+
+
 def browser_like(site):
-    client = httpx.Client(base_url=site.url, trust_env=False, timeout=60)
+    client = httpx.Client(base_url=site.url, headers=from_a_new_desk(), trust_env=False, timeout=60)
     client.headers["X-CSRFToken"] = client.get("/").cookies["csrftoken"]
     return client
 
@@ -213,13 +234,42 @@ def _ended(job):
     return job["state"] not in {"queued", "running"}
 
 
-@pytest.fixture(scope="session")
-def site(tmp_path_factory):
-    with Site(tmp_path_factory.mktemp("site")) as site:
+@contextmanager
+def faultless(site):
+    with site:
         yield site
     log = site.log.read_text()
     assert "ERROR" not in log, log
     assert "Tester" not in log
+
+
+@pytest.fixture(scope="session")
+def embedded_site(tmp_path_factory):
+    with faultless(Site(tmp_path_factory.mktemp("site"))) as site:
+        yield site
+
+
+@pytest.fixture(scope="session")
+def hospital_site(tmp_path_factory, hospital):
+    with faultless(Site(tmp_path_factory.mktemp("site"), **hospital.new_site())) as site:
+        yield site
+
+
+@pytest.fixture(scope="module")
+def mode():
+    """The site's own tests run in both."""
+    return "embedded"
+
+
+@pytest.fixture(scope="module")
+def in_mode(mode, request):
+    """The environment for a site of a test's own."""
+    return request.getfixturevalue("hospital").new_site if mode == "hospital" else dict
+
+
+@pytest.fixture(scope="module")
+def site(mode, request):
+    return request.getfixturevalue(f"{mode}_site")
 
 
 @pytest.fixture

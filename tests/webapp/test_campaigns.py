@@ -1,6 +1,5 @@
 import csv
 import io
-import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -46,11 +45,10 @@ def test_late_repeated_and_undone_answers_all_end_right(team):
     campaign = new_campaign(owner, new_dataset(owner, stills(2)), overlap=0)
     frames = batch(colleague, campaign)
     assert batch(owner, campaign) == []
-    with sqlite3.connect(owner.site.data / "viscera.sqlite3", timeout=60) as database:
-        database.executemany(
-            "UPDATE campaigns_assignment SET expires_at = '2020-01-01' WHERE frame_id = ?",
-            [[each["id"]] for each in frames],
-        )
+    ids = ", ".join(str(each["id"]) for each in frames)
+    owner.site.sql(
+        f"UPDATE campaigns_assignment SET expires_at = '2020-01-01' WHERE frame_id IN ({ids})"
+    )
     assert batch(owner, campaign) == frames
 
     for sequence, tags in (5, ["tool"]), (5, ["tool"]), (4, ["blur"]):

@@ -3,7 +3,8 @@ import time
 
 from channels.layers import get_channel_layer
 
-from webapp.core.channel_layer import InProcessLayer, publish
+from webapp.core.channel_layer import InProcessLayer
+from webapp.core.news import publish
 
 
 def test_a_full_queue_drops_its_oldest_and_a_quiet_socket_stays_subscribed(monkeypatch):

@@ -128,13 +128,9 @@ def test_a_failed_import_adds_nothing_and_deleting_a_dataset_leaves_no_file(team
     assert len(annotator.read(f"/api/datasets/{version['dataset']}/")["versions"]) == 1
     annotator.settle()
     own = stills(1)["video0_000.png"]
-    holding = [
-        path
-        for path in annotator.site.stored_files()
-        if path.stat().st_size < 1e6 and own in path.read_bytes()
-    ]
+    holding = {name for name, read in annotator.site.stored_files().items() if own in read()}
     annotator.delete(f"/api/datasets/{version['dataset']}/").raise_for_status()
-    eventually(lambda: sum(not path.exists() for path in holding) == 1)
+    eventually(lambda: len(holding - annotator.site.stored_files().keys()) == 1)
 
 
 def test_approved_segmentations_join_a_dataset_without_identity_in_nnunets_layout(

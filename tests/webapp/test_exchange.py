@@ -29,9 +29,11 @@ def mailbox():
 
 
 @pytest.fixture(scope="module")
-def site(tmp_path_factory, mailbox):
+def site(tmp_path_factory, mailbox, in_mode):
     with Site(
-        tmp_path_factory.mktemp("exchange"), EMAIL_URL=f"smtp://127.0.0.1:{mailbox.port}"
+        tmp_path_factory.mktemp("exchange"),
+        EMAIL_URL=f"smtp://127.0.0.1:{mailbox.port}",
+        **in_mode(),
     ) as site:
         yield site
     assert "Tester" not in site.log.read_text()

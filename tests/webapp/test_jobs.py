@@ -3,13 +3,13 @@ import subprocess
 
 import pytest
 
-from tests.support.site import VISCERA, Site, eventually, viscera
+from tests.support.site import VISCERA, Site, eventually
 
 
 @pytest.fixture(scope="module")
-def site(tmp_path_factory):
+def site(tmp_path_factory, in_mode):
     """Its own, since these tests kill it."""
-    with Site(tmp_path_factory.mktemp("jobs"), "--queues", "import,inference") as site:
+    with Site(tmp_path_factory.mktemp("jobs"), "--queues", "import,inference", **in_mode()) as site:
         yield site
 
 
@@ -98,7 +98,4 @@ for name, attempt in ("late", first), ("current", second):
         pass
 print(rival, *Team.objects.filter(name__in=["late", "current"]))
 """
-    assert (
-        viscera("manage", "shell", "-v0", "-c", script, env=site.environment).stdout
-        == "None current\n"
-    )
+    assert site.shell(script) == "None current\n"

@@ -43,7 +43,7 @@ def test_a_bad_file_fails_its_job_by_name_and_leaves_no_study(damage, clinician)
     if damage == "cut short":
         *images, last = ball_series()
         content = zipped([*ball_series(), *images], last=encoded(last)[:-100])
-    before = clinician.site.stored_files()
+    before = clinician.site.stored_files().keys()
     job = clinician.upload(content, "sent.zip")
     assert job["state"] == "failed"
     assert job["error"].startswith(
@@ -51,7 +51,7 @@ def test_a_bad_file_fails_its_job_by_name_and_leaves_no_study(damage, clinician)
     )
     assert clinician.all("studies") == clinician.all("patients") == []
     clinician.delete(f"/api/jobs/{job['id']}/")
-    assert clinician.site.stored_files() <= before
+    assert clinician.site.stored_files().keys() <= before
 
 
 def test_a_scan_without_a_liver_can_be_viewed_but_has_no_volume(clinician):
@@ -72,9 +72,9 @@ def test_a_study_sent_twice_is_stored_once_and_late_slices_complete_it(clinician
     for late, slices in (images[10:15], 25), (images[25:26], 26), (images[20:], 31):
         assert clinician.upload(zipped(late))["state"] == "succeeded"
         assert slice_counts(clinician) == [slices]
-    stored = clinician.site.stored_files()
+    stored = clinician.site.stored_files().keys()
     assert clinician.upload(zipped(images[::-1]))["result"]["notes"] == ["This was already stored."]
-    assert clinician.site.stored_files() == stored
+    assert clinician.site.stored_files().keys() == stored
     assert len(clinician.read("/dicomweb/instances")) == 31
 
 
@@ -112,7 +112,7 @@ def test_only_the_same_person_is_one_patient(clinician):
 
 
 def test_a_merge_lasts_and_deletion_removes_every_file(clinician):
-    before = clinician.site.stored_files()
+    before = clinician.site.stored_files().keys()
     married = {"PatientName": "Tester-Smith^Terry"}
     clinician.upload(zipped(ball_series() + ball_series(**married)))
     ids = {patient["name"]: patient["id"] for patient in clinician.all("patients")}
@@ -127,7 +127,7 @@ def test_a_merge_lasts_and_deletion_removes_every_file(clinician):
     with zipfile.ZipFile(io.BytesIO(copy)) as archive:
         assert [b"Tester" in archive.read(name) for name in archive.namelist()] == [False] * 31
     assert clinician.delete(f"/api/patients/{ids['Tester^Terry']}/").status_code == 204
-    assert clinician.site.stored_files() <= before
+    assert clinician.site.stored_files().keys() <= before
     assert clinician.all("studies") == clinician.all("jobs") == []
 
 

@@ -53,7 +53,7 @@ def test_a_run_that_is_killed_and_then_paused_ends_with_the_weights_of_one_left_
     admin.make(f"/api/runs/{run['id']}/resume/")
     resumed = weights_of(admin, run)
     assert all(torch.equal(alone[name], resumed[name]) for name in alone)
-    assert not list((site.data / "files/checkpoints").iterdir())
+    assert not any(name.startswith("checkpoints/") for name in site.stored_files())
 
 
 def test_what_does_not_fit_is_refused_before_training_starts(team):

@@ -7,12 +7,14 @@ from django.conf import settings
 from django.contrib.auth import get_user
 from django.http import HttpRequest
 from django.http.cookie import parse_cookie
+from django.utils import timezone
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework.authentication import BaseAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
 
-from webapp.accounts.models import User, digest_of
+from webapp.accounts.models import ApiToken, User, digest_of
+from webapp.accounts.sittings import MUST_ENROL
 
 
 def user_for_token(authorization: str) -> User | None:
@@ -20,7 +22,12 @@ def user_for_token(authorization: str) -> User | None:
     scheme, _, secret = authorization.partition(" ")
     if scheme.lower() not in {"token", "bearer"}:
         return None
-    return User.objects.filter(tokens__digest=digest_of(secret.strip()), is_active=True).first()
+    tokens = ApiToken.objects.filter(digest=digest_of(secret.strip()), user__is_active=True)
+    if (token := tokens.select_related("user").first()) is None:
+        return None
+    if token.used_on != (today := timezone.localdate()):
+        ApiToken.objects.filter(pk=token.pk).update(used_on=today)
+    return token.user
 
 
 def headers_of(scope: Any) -> dict[str, str]:
@@ -36,7 +43,7 @@ def user_for_scope(scope: Any) -> User | None:
     key = parse_cookie(headers.get("cookie", "")).get(settings.SESSION_COOKIE_NAME)
     request.session = import_module(settings.SESSION_ENGINE).SessionStore(key)
     user = get_user(request)
-    return user if isinstance(user, User) else None
+    return user if isinstance(user, User) and not request.session.get(MUST_ENROL) else None
 
 
 class TokenAuthentication(BaseAuthentication):

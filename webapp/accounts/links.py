@@ -26,5 +26,13 @@ def password_link(user: User) -> str:
 
 def user_for_password_key(key: str) -> User | None:
     pk, _, token = key.partition(".")
-    user = User.objects.filter(pk=pk, is_active=True).first() if pk.isdecimal() else None
+    user = (
+        User.objects.filter(pk=pk, is_active=True).first()
+        if pk.isascii() and pk.isdecimal()
+        else None
+    )
     return user if default_token_generator.check_token(user, token) else None
+
+
+def invitation_link(secret: str) -> str:
+    return f"{settings.SITE_URL}/invitation#{secret}"

@@ -1,10 +1,12 @@
 import hashlib
 import secrets
+from datetime import timedelta
 from typing import Self, TypeVar
 from uuid import uuid4
 
 from django.contrib.auth.models import AbstractUser
 from django.db import models
+from django.utils import timezone
 
 
 class Role(models.TextChoices):
@@ -21,6 +23,9 @@ class Team(models.Model):
 
 
 class User(AbstractUser):
+    provider_subject = models.TextField(null=True, unique=True, editable=False)  # noqa: DJ001
+    """The OpenID provider's issuer, and its lasting name for this person."""
+
     def teams_as(self, *roles: str) -> models.QuerySet[Team]:
         """Where this user holds any of `roles`. Being a superuser opens no patient's data."""
         held = Membership.objects.filter(user=self, user__is_active=True, role__in=roles)
@@ -28,6 +33,13 @@ class User(AbstractUser):
 
     def administered_teams(self) -> models.QuerySet[Team]:
         return Team.objects.all() if self.is_superuser else self.teams_as(Role.ADMIN)
+
+    def grantable_roles(self, team: Team) -> set[str]:
+        """An admin who may not see the patients cannot let anyone else see them."""
+        if not self.is_active or team not in self.administered_teams():
+            return set()
+        sees_patients = self.is_superuser or team in self.teams_as(Role.CLINICIAN)
+        return set(Role.values) - (set() if sees_patients else {Role.CLINICIAN})
 
     def join(self, team: Team, roles: list[Role]) -> None:
         for role in roles:
@@ -64,16 +76,18 @@ def digest_of(secret: str) -> str:
 class ApiToken(models.Model):
     user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
     digest = models.CharField(max_length=64, unique=True, editable=False)
+    name = models.CharField(max_length=100, blank=True, help_text="What it is for")
     created_at = models.DateTimeField(auto_now_add=True)
+    used_on = models.DateField(null=True, editable=False)
 
     def __str__(self) -> str:
         return f"Token of {self.user}, made {self.created_at:%Y-%m-%d}"
 
     @classmethod
-    def issue(cls, user: User) -> str:
+    def issue(cls, user: User, name: str = "") -> str:
         """The token itself, which is never stored."""
         secret = secrets.token_hex(24)
-        cls.objects.create(user=user, digest=digest_of(secret))
+        cls.objects.create(user=user, name=name, digest=digest_of(secret))
         return secret
 
 
@@ -110,3 +124,33 @@ class TeamRow(models.Model):
 
     class Meta:
         abstract = True
+
+
+class InvitationQuerySet(TeamQuerySet["Invitation"]):
+    def unexpired(self) -> Self:
+        return self.filter(created_at__gt=timezone.now() - timedelta(days=7))
+
+    def visible_to(self, user: User) -> Self:
+        return self.unexpired().filter(team__in=user.administered_teams())
+
+
+class Invitation(TeamRow):
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    email = models.EmailField(blank=True)
+    roles = models.JSONField()
+    by = models.ForeignKey(User, models.CASCADE, related_name="+")
+
+    objects = InvitationQuerySet.as_manager()  # type: ignore[misc]
+
+    class Meta:
+        ordering = ["-created_at"]
+
+    @classmethod
+    def holding(cls, secret: str) -> "Invitation | None":
+        """It never grants more than its sender still may."""
+        found = cls.objects.unexpired().filter(digest=digest_of(secret)).first()
+        return found if found and {*found.roles} <= found.by.grantable_roles(found.team) else None
+
+    def accept(self, user: User) -> None:
+        user.join(self.team, self.roles)
+        self.delete()

@@ -9,17 +9,26 @@ from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncJsonWebsocketConsumer
 from django.conf import settings
 from django.core.serializers.json import DjangoJSONEncoder
+from django.db import Error
 from django.http.request import split_domain_port, validate_host
 
 from webapp.accounts.authentication import headers_of, user_for_scope
 from webapp.accounts.models import User
+from webapp.core.outages import outage_in
+
+NO_ACCESS = 4401
 
 
 class GuardedSocket(AsyncJsonWebsocketConsumer):
     async def __call__(self, *arguments: Any) -> None:
         # `disconnect` is skipped if a handler raises; this is not.
         async with AsyncExitStack() as self.on_exit:
-            await super().__call__(*arguments)
+            try:
+                await super().__call__(*arguments)
+            except Error as error:
+                # Leaving closes the socket, and the client comes back.
+                if not outage_in(error):
+                    raise
 
     @property
     def pk(self) -> UUID:

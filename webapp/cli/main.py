@@ -6,7 +6,7 @@ import warnings
 import typer
 
 from inference.refusal import Refusal
-from webapp.cli import doctor, frames, models, pictures, samples, scans, site
+from webapp.cli import doctor, frames, keeping, models, pictures, samples, scans, site
 
 app = typer.Typer(
     help="Surgical imaging: liver analysis from CT, endoscopy data, training and simulation.",
@@ -18,6 +18,7 @@ app = typer.Typer(
 )
 for command in (
     *(site.serve, site.worker, site.add_user, doctor.doctor),
+    *(keeping.backup, keeping.restore, keeping.tidy),
     *(samples.sample, scans.convert, scans.segment, pictures.render, scans.deidentify),
     *(pictures.flythrough, frames.cleanse, frames.smoke, frames.desmoke, frames.translate),
     *(models.tasks, models.train, models.evaluate, models.card, models.experiment),

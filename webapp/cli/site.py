@@ -54,12 +54,14 @@ def serve(
 
     addresses, names = own_names(host)
     address = addresses[0] if host == "0.0.0.0" else host
-    os.environ.setdefault("VISCERA_URL", f"{'https' if lan else 'http'}://{address}:{port}")
+    if not os.environ.get("DATABASE_URL"):
+        os.environ.setdefault("VISCERA_URL", f"{'https' if lan else 'http'}://{address}:{port}")
     if lan or host == "0.0.0.0":
         os.environ.setdefault("VISCERA_HOSTS", ",".join([*addresses, *names]))
-    _open_site()
+    open_site()
     from django.conf import settings
-    from filelock import FileLock, Timeout
+    from django.db import connection
+    from filelock import Timeout
 
     from webapp.accounts.links import setup_link
     from webapp.accounts.models import User
@@ -74,17 +76,27 @@ def serve(
     if not User.objects.exists():
         lines.append(f"Create the first user with this one-time link:\n\n    {setup_link()}\n")
     server = Server(_queues(queues), lambda: print(*lines, sep="\n", flush=True), site_file)
-    try:
-        with FileLock(settings.DATA / "serve.lock", timeout=2):
-            settings.LAST_URL.write_text(url)
-            server.run([listener])
-    except Timeout as error:
-        raise Refusal(f"Another Viscera is already serving {settings.DATA}.") from error
+    if settings.HOSPITAL:
+        connection.close()
+    else:
+        try:
+            server.duty.acquire(timeout=2)
+        except Timeout as error:
+            raise Refusal(f"Another Viscera is already serving {settings.DATA}.") from error
+    settings.LAST_URL.write_text(url)
+    server.run([listener])
 
 
-def worker(queues: Queues = None) -> None:
-    """Run jobs in a process of their own, beside a site with the same data folder."""
-    _open_site()
+def worker(
+    queues: Queues = None,
+    gpu: Annotated[
+        int | None, Option(min=0, help="Which CUDA GPU to use; run one worker each")
+    ] = None,
+) -> None:
+    """Run jobs in a process of their own: beside the site, or in hospital mode on any host."""
+    if gpu is not None:
+        os.environ["CUDA_VISIBLE_DEVICES"] = str(gpu)
+    open_site()
     from webapp.jobs.worker import working
 
     stopped = threading.Event()
@@ -102,7 +114,7 @@ def add_user(
     superuser: Annotated[bool, Option(help="May set paths and hosts, and manage users")] = False,
 ) -> None:
     """Create a user, or add roles to one. The last line printed is an API token."""
-    _open_site()
+    open_site()
     from django.core.exceptions import ValidationError
     from django.db import transaction
 
@@ -140,17 +152,15 @@ def run_django_command(arguments: list[str]) -> None:
     execute_from_command_line(["viscera manage", *arguments])
 
 
-def _open_site() -> None:
+def open_site() -> None:
     """Set Django up, and bring the database up to date."""
     import django
-    from django.conf import settings
-    from django.core.management import call_command
-    from filelock import FileLock
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "webapp.settings"
     django.setup()
-    with FileLock(settings.DATA / "migrate.lock"):
-        call_command("migrate", verbosity=0, skip_checks=True)
+    from webapp.operation.upgrading import bring_up_to_date
+
+    bring_up_to_date()
 
 
 def _queues(names: str | None) -> list[str]:

@@ -1,10 +1,13 @@
-"""A channel layer for one process, and a way to send on it from any thread."""
+"""Hands the site's news to the WebSockets of this process."""
 
 import asyncio
 import math
 from typing import Any
 
 from channels.layers import InMemoryChannelLayer, get_channel_layer
+from django.dispatch import receiver
+
+from webapp.core import news
 
 
 class InProcessLayer(InMemoryChannelLayer):
@@ -29,8 +32,17 @@ class InProcessLayer(InMemoryChannelLayer):
         """Consumers leave their groups themselves."""
 
 
-def publish(group: str, message: dict[str, Any]) -> None:
+@receiver(news.heard)
+def _deliver(group: str, message: dict[str, Any], **_: Any) -> None:
     layer = get_channel_layer()
     assert isinstance(layer, InProcessLayer)
     if layer.loop and not layer.loop.is_closed():
         asyncio.run_coroutine_threadsafe(layer.group_send(group, message), layer.loop)
+
+
+@receiver(news.resumed)
+def _catch_up(**_: Any) -> None:
+    layer = get_channel_layer()
+    assert isinstance(layer, InProcessLayer)
+    for group in [*layer.groups]:
+        _deliver(group, {"type": "changed", "job": None})

@@ -7,7 +7,11 @@ from contextlib import contextmanager
 
 from django.db import close_old_connections
 
+from webapp.core.logs import log_failure
+
 logger = logging.getLogger(__name__)
+on_duty = threading.Event()
+"""Set in the one web process that does the chores for its data folder."""
 
 
 @contextmanager
@@ -19,9 +23,9 @@ def repeating(chores: Mapping[Callable[[], object], float]) -> Iterator[None]:
         while not stopped.is_set():
             try:
                 chore()
-            except Exception:
-                logger.exception("A background chore failed and will run again")
-                close_old_connections()
+            except Exception as error:
+                log_failure(logger, f"The chore {chore.__name__} will run again", error)
+            close_old_connections()
             stopped.wait(rest_s)
 
     # A thread each, so that a hung network share holds up nothing else.

@@ -10,17 +10,9 @@ from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
 from inference.tables import table_text
+from webapp.core.storage import CHUNK_BYTES, chunks_of
 
-CHUNK_BYTES = 1 << 20
 SHOWN = {".jpg": "image/jpeg", ".png": "image/png", ".mp4": "video/mp4"}
-
-
-def chunks_of(name: str, start: int = 0, size: int = 1 << 62) -> Iterator[bytes]:
-    with default_storage.open(name) as file:
-        file.seek(start)
-        while size and (chunk := file.read(min(size, CHUNK_BYTES))):
-            size -= len(chunk)
-            yield chunk
 
 
 def streamed(chunks: Iterator[bytes], content_type: str) -> StreamingHttpResponse:

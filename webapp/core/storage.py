@@ -1,22 +1,31 @@
 """Stored files. Everything goes through Django's storage API, by name."""
 
 import os
-import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 from uuid import uuid4
 
 from django.core.files.storage import FileSystemStorage, default_storage
 from django.db import transaction
+from django.db.models.functions import Now
+
+from webapp.core.models import DiscardedFile, Installation
+
+CHUNK_BYTES, WHOLE = 1 << 20, 1 << 62
 
 
 class DurableStorage(FileSystemStorage):
     """A saved file survives a power cut, as the row that names it does."""
 
     def _save(self, name: str, content: Any) -> str:
-        name = str(super()._save(name, content))  # type: ignore[misc]
+        try:
+            name = str(super()._save(name, content))  # type: ignore[misc]
+        except OSError:
+            self.delete(name)  # Or a full disk would stay full.
+            raise
         path = Path(self.path(name))
         for each in (path, path.parent) if os.name == "posix" else ():
             descriptor = os.open(each, os.O_RDONLY)
@@ -26,6 +35,29 @@ class DurableStorage(FileSystemStorage):
                 os.close(descriptor)
         return name
 
+    def chunks(self, name: str, start: int, size: int) -> Iterator[bytes]:
+        with self.open(name) as file:
+            file.seek(start)
+            while size and (chunk := file.read(min(size, CHUNK_BYTES))):
+                size -= len(chunk)
+                yield chunk
+
+    def walk(self, folder: str = "") -> Iterator[tuple[str, datetime]]:
+        for parent, _, names in os.walk(self.path(folder)):
+            for path in (Path(parent, name) for name in names):
+                with suppress(FileNotFoundError):
+                    written = datetime.fromtimestamp(path.stat().st_mtime, UTC)
+                    yield path.relative_to(self.location).as_posix(), written
+
+
+def chunks_of(name: str, start: int = 0, size: int = WHOLE) -> Iterator[bytes]:
+    return cast(DurableStorage, default_storage).chunks(name, start, size)
+
+
+def stored_files(folder: str = "") -> Iterator[tuple[str, datetime]]:
+    """Each one's name, and when it was written."""
+    return cast(DurableStorage, default_storage).walk(folder)
+
 
 def local_file(names: Sequence[str], scratch: Path) -> Path:
     """A path for libraries to read, with the stored files `names` end to end."""
@@ -34,21 +66,23 @@ def local_file(names: Sequence[str], scratch: Path) -> Path:
     path = scratch / uuid4().hex
     with path.open("wb") as joined:
         for name in names:
-            with default_storage.open(name) as part:
-                shutil.copyfileobj(part, joined)
+            joined.writelines(chunks_of(name))
     return path
 
 
 def delete_on_commit(*names: str) -> None:
-    def delete() -> None:
-        for name in filter(None, names):
-            default_storage.delete(name)
-
-    transaction.on_commit(delete)
+    if discarded := [DiscardedFile(name=name) for name in names if name]:
+        DiscardedFile.objects.bulk_create(discarded)
+        transaction.on_commit(delete_discarded, robust=True)
 
 
 def delete_folder(folder: str) -> None:
-    with suppress(FileNotFoundError):
-        for name in default_storage.listdir(folder)[1]:
-            default_storage.delete(f"{folder}/{name}")
-        default_storage.delete(folder)
+    delete_on_commit(*(name for name, _ in stored_files(folder)))
+
+
+def delete_discarded() -> None:
+    held = Installation.objects.filter(files_held_until__gt=Now())
+    while (rows := list(DiscardedFile.objects.all()[:500])) and not held.exists():
+        for row in rows:
+            default_storage.delete(row.name)
+        DiscardedFile.objects.filter(pk__in=[row.pk for row in rows]).delete()

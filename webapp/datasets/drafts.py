@@ -131,7 +131,7 @@ class Draft:
             Entry.objects.bulk_create(
                 Entry(version=version, item_id=pk, **own) for pk, own in batch
             )
-        version.summary, version.draft = _summary(version), ""
+        version.summary, version.draft = summary_of(version), ""
         version.parent_number, version.created_by = (
             self.parent.number if self.parent else None,
             work.job.created_by,
@@ -196,7 +196,7 @@ class Draft:
             own["split"] = splits[self.groups[pk]]
 
 
-def _summary(version: Version) -> dict[str, Any]:
+def summary_of(version: Version) -> dict[str, Any]:
     kept, tags = version.entries.filter(removed=False), Counter[str]()
     for own, count in version.entries.values_list("tags").annotate(Count("pk")):
         tags.update(dict.fromkeys(parted(own), count))

@@ -8,12 +8,12 @@ from inference.samples.endoscopy import write_frames
 from inference.smoke.generator import generate
 from inference.smoke.settings import Recipe
 from inference.sources import Source, safe_path, unpacked
+from webapp.audit.jobs import record_export
 from webapp.core.storage import local_file
 from webapp.datasets.drafts import Draft
 from webapp.datasets.folders import write_folder
 from webapp.datasets.importing import add_files, publish_additions
-from webapp.datasets.intake.volumes import pseudonym
-from webapp.datasets.models import Version
+from webapp.datasets.models import Version, pseudonym
 from webapp.jobs.work import Work
 from webapp.studies.models import Series
 from webapp.studies.versions import volume_of
@@ -67,6 +67,7 @@ def run_flight(work: Work) -> None:
     )
     for number, picture in enumerate(pictures):
         write_image(picture, work.scratch / "made" / name / f"{number:06}.png", synthetic=True)
+    record_export(work.job, series)
     _add_made(work, "A virtual endoscopy, de-identified", group=name)
 
 

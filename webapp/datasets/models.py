@@ -5,6 +5,7 @@ from typing import Any, Self
 from django.db import models, transaction
 from django.db.models.signals import post_delete
 from django.dispatch import receiver
+from django.utils.crypto import salted_hmac
 
 from inference.refusal import Refusal
 from webapp.accounts.models import MemberQuerySet, Role, TeamRow, User
@@ -19,6 +20,11 @@ def joined(tags: Iterable[str]) -> str:
 
 def parted(tags: str | None) -> list[str]:
     return [tag for tag in (tags or "").split(",") if tag]
+
+
+def pseudonym(pk: object) -> str:
+    """A patient's is the group of all items that derive from them."""
+    return salted_hmac("dataset pseudonym", str(pk), algorithm="sha256").hexdigest()[:16]
 
 
 class Dataset(TeamRow):

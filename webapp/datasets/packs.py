@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from django.core.files.storage import default_storage
 
-from webapp.core.downloads import chunks_of
+from webapp.core.storage import chunks_of
 from webapp.jobs.work import Work
 
 PACK_BYTES = 32 << 20

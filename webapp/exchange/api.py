@@ -1,6 +1,7 @@
 """Setting up, trying out and checking on the ways in and out. Nothing here shows patient data."""
 
 import os
+import time
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,6 +18,7 @@ from rest_framework.viewsets import ModelViewSet
 
 from inference.refusal import Refusal
 from webapp.accounts.access import VisibleRows, user_of
+from webapp.core.chores import on_duty
 from webapp.exchange import receiving, senders
 from webapp.exchange.models import Destination, Inlet, Receiver, Route
 from webapp.jobs.models import Job
@@ -174,5 +176,8 @@ class ReceiverView(RetrieveUpdateAPIView[Receiver]):
 
     def perform_update(self, serializer: Any) -> None:
         receiver = serializer.save()
-        receiving.follow_settings()
+        if on_duty.is_set():
+            receiving.follow_settings()
+        else:
+            time.sleep(1.5)  # The process that is on duty looks every second.
         receiver.refresh_from_db()

@@ -20,5 +20,8 @@ def run(work: Work) -> None:
     with work.commit():
         result, study = pending.save(), segmentation.series.study
         for destination in destinations:
-            job = study.start("deliver", f"Sending to {destination.name}", None, result=result.pk)
+            name = destination.name
+            job = study.start(
+                "deliver", f"Sending to {name}", None, result=result.pk, destination=name
+            )
             destination.deliveries.add(job)

@@ -76,14 +76,14 @@ class Watcher:
                 with (root / name).open("rb") as file:
                     uploads.append(Upload.of(File(file), name, inlet.team))
             if all(_signature((root / n).stat()) == self.seen[n].signature for n in names):
-                self._record(inlet, names, uploads)
-                uploads = []
+                uploads = [] if self._record(inlet, names, uploads) else uploads
         finally:
             for upload in uploads:
                 default_storage.delete(upload.parts[0])
 
     @transaction.atomic
-    def _record(self, inlet: Inlet, names: list[str], uploads: list[Upload]) -> None:
+    def _record(self, inlet: Inlet, names: list[str], uploads: list[Upload]) -> bool:
+        """False if another host has taken them meanwhile."""
         rows = [
             TakenFile(
                 inlet=inlet,
@@ -93,10 +93,15 @@ class Watcher:
             )
             for name in names
         ]
-        inlet.taken.filter(path_digest__in=[row.path_digest for row in rows]).delete()
+        earlier = inlet.taken.filter(path_digest__in=[row.path_digest for row in rows])
+        now = {row.path_digest: row.signature for row in rows}
+        if dict(earlier.values_list("path_digest", "signature")) == now:
+            return False
+        earlier.delete()
         TakenFile.objects.bulk_create(rows)
         start_import(uploads, None, sender=inlet.name)
         Inlet.objects.filter(pk=inlet.pk).update(last_received_at=timezone.now())
+        return True
 
 
 _watchers: dict[object, Watcher] = defaultdict(Watcher)

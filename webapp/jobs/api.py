@@ -1,7 +1,6 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from django.db.models import Q, QuerySet
 from django.http import Http404, HttpResponseBase
 from django.urls import reverse
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -16,7 +15,6 @@ from webapp.core.api import returns_file
 from webapp.core.downloads import download
 from webapp.jobs.models import Job
 
-Jobs = TypeVar("Jobs", bound=QuerySet[Job])
 View = TypeVar("View", bound=Callable[..., Any])
 
 
@@ -54,12 +52,6 @@ class StartedSerializer(serializers.Serializer[Any]):
     job = serializers.UUIDField()
 
 
-def noteworthy(jobs: Jobs) -> Jobs:
-    """All but those that simply succeeded."""
-    remarked = Q(result__has_any_keys=["notes", "left_out", "file_name"])
-    return jobs.filter(remarked | ~Q(state=Job.State.SUCCEEDED))
-
-
 def started(job: Job) -> Response:
     return Response({"job": job.pk}, status=202)
 
@@ -84,7 +76,7 @@ class JobViewSet(
         if kinds := request.query_params.getlist("kind"):
             self.queryset = self.queryset.filter(kind__in=kinds)
         if request.query_params.get("noteworthy") == "true":
-            self.queryset = noteworthy(self.queryset)
+            self.queryset = self.queryset.filter(noteworthy=True)
         return super().list(request)
 
     def perform_destroy(self, instance: Job) -> None:

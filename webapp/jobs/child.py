@@ -18,6 +18,7 @@ from inference.refusal import Refusal
 logger = logging.getLogger(__name__)
 PROGRESS_INTERVAL_S = 0.2
 DONE = "done"
+OUTAGE_WAIT_S, MOST_OUTAGES = 5, 720
 PREWARMED = ("import", "inference")
 
 
@@ -42,6 +43,7 @@ def _serve(pipe: "Connection[Any, Any]", queue: str) -> None:
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     django.setup()
     from django.conf import settings
+    from django.db import connection
     from django.utils.module_loading import import_string
 
     kinds = {name: kind for name, kind in settings.JOB_KINDS.items() if kind.queue == queue}
@@ -55,6 +57,7 @@ def _serve(pipe: "Connection[Any, Any]", queue: str) -> None:
         except EOFError:
             return
         _do(job, import_string(job.how.handler), pipe)
+        connection.close()
         pipe.send(DONE)
 
 
@@ -65,7 +68,7 @@ def _exit_with_parent() -> None:
 
 
 def _do(job: Any, handler: Callable[[Any], None], pipe: "Connection[Any, Any]") -> None:
-    from webapp.jobs.work import POSTPONEMENTS_S, ClaimLost, TryLater, Work
+    from webapp.jobs.work import ClaimLost, Work
 
     sent_at, sent_stage = 0.0, ""
 
@@ -80,15 +83,34 @@ def _do(job: Any, handler: Callable[[Any], None], pipe: "Connection[Any, Any]") 
         handler(Work(job, progress))
     except ClaimLost:
         pass
-    except Refusal as refusal:
-        job.fail(str(refusal))
-    except TryLater as reason:
-        if job.postponements == len(POSTPONEMENTS_S):
-            job.fail(str(reason))
-        else:
-            wait_s = POSTPONEMENTS_S[job.postponements]
-            job.requeue(str(reason), wait_s, postponements=job.postponements + 1)
     except Exception as error:
-        logger.exception("Job %s failed", job.pk)
-        cause = error.strerror if isinstance(error, OSError) else type(error).__name__
-        job.fail(f"Viscera hit an error of its own ({cause}). The server's log says where.")
+        # If the database is away, the worker knows as well, and ends this process.
+        while not _settled(job, error):
+            time.sleep(1)
+
+
+def _settled(job: Any, error: Exception) -> bool:
+    from django.db import Error, connection
+
+    from webapp.core.outages import outage_in
+    from webapp.jobs.work import POSTPONEMENTS_S, TryLater
+
+    try:
+        connection.close()
+        if (cause := outage_in(error)) and not isinstance(error, TryLater):
+            if job.outages < MOST_OUTAGES:
+                job.requeue(f"Waiting. {cause}", OUTAGE_WAIT_S, outages=job.outages + 1)
+            else:
+                job.fail(f"{cause} Try again once that is mended.")
+        elif isinstance(error, TryLater) and job.postponements < len(POSTPONEMENTS_S):
+            wait_s = POSTPONEMENTS_S[job.postponements]
+            job.requeue(str(error), wait_s, postponements=job.postponements + 1)
+        elif isinstance(error, Refusal | TryLater):
+            job.fail(str(error))
+        else:
+            logger.error("Job %s failed", job.pk, exc_info=error)
+            cause = str(error.strerror) if isinstance(error, OSError) else type(error).__name__
+            job.fail(f"Viscera hit an error of its own ({cause}). The server's log says where.")
+    except Error:
+        return False
+    return True

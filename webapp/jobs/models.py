@@ -1,20 +1,27 @@
+import os
+import socket
+from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any, Self
 
 from django.conf import settings
 from django.db import models, transaction
 from django.db.models import F, Q
+from django.db.models.functions import Now
 from django.dispatch import Signal
 from django.utils import timezone
 
 from webapp.accounts.models import MemberQuerySet, Role, Team, TeamRow, User
-from webapp.core.channel_layer import publish
+from webapp.core.news import publish
 from webapp.core.storage import delete_on_commit
 from webapp.jobs.kinds import JobKind
 
 MAX_CRASHES = 3
-job_queued = Signal()
-"""Sent once the job's row is committed, for any worker in this process."""
+QUEUED = "queued"
+"""The news group on which workers hear of jobs."""
+
+job_committed = Signal()
+"""Sent inside the transaction that records the job's result."""
 
 job_forgotten = Signal()
 
@@ -66,14 +73,25 @@ class Job(TeamRow):
     committed_attempt = models.PositiveIntegerField(default=0)
     crashes = models.PositiveIntegerField(default=0)
     postponements = models.PositiveIntegerField(default=0)
+    outages = models.PositiveIntegerField(default=0)
+    worker = models.TextField(blank=True)
     due_at = models.DateTimeField(default=timezone.now)
     heartbeat_at = models.DateTimeField(null=True)
     forgotten = models.BooleanField(default=False)
+    noteworthy = models.BooleanField(default=True)
+    """False once it has succeeded, with nothing to read or download."""
 
     objects = JobQuerySet.as_manager()  # type: ignore[misc]
 
     class Meta:
         ordering = ["-created_at"]
+        indexes = [
+            models.Index(
+                fields=["team", "created_at"],
+                condition=Q(noteworthy=True, forgotten=False),
+                name="noteworthy_jobs",
+            )
+        ]
 
     @property
     def how(self) -> JobKind:
@@ -84,29 +102,36 @@ class Job(TeamRow):
         """Names the folders that this attempt writes to."""
         return f"{self.pk.hex}-{self.attempt}"
 
+    @property
+    def waking(self) -> dict[str, str]:
+        return {"queue": self.how.queue, "job": str(self.pk)}
+
     @classmethod
     def enqueue(
         cls, kind: str, team: Team, title: str, user: User | None = None, **arguments: Any
     ) -> Self:
         job = cls.objects.create(
-            kind=kind, team=team, title=title, created_by=user, arguments=arguments
+            kind=kind, team=team, title=title, created_by=user, arguments=arguments, due_at=Now()
         )
         job._wake_worker()
         return job
 
     @classmethod
-    def claim(cls, pk: str) -> Self | None:
-        now = timezone.now()
+    def claim(cls, pk: str, worker: str = "") -> Self | None:
         with transaction.atomic():
-            claimed = cls.objects.filter(pk=pk, state=cls.State.QUEUED, due_at__lte=now).update(
-                state=cls.State.RUNNING, attempt=F("attempt") + 1, heartbeat_at=now, progress=0
+            claimed = cls.objects.filter(pk=pk, state=cls.State.QUEUED, due_at__lte=Now()).update(
+                state=cls.State.RUNNING,
+                attempt=F("attempt") + 1,
+                heartbeat_at=Now(),
+                progress=0,
+                worker=worker,
             )
             return cls.objects.get(pk=pk) if claimed else None
 
     def write(self, **fields: Any) -> bool:
         """Change the row, if this attempt still holds its claim."""
         held = Job.objects.filter(pk=self.pk, attempt=self.attempt, state=self.State.RUNNING)
-        written = bool(held.update(heartbeat_at=timezone.now(), **fields))
+        written = bool(held.update(heartbeat_at=Now(), **fields))
         if written and fields:
             announce(self.team_id, self)
         return written
@@ -120,7 +145,7 @@ class Job(TeamRow):
         self.write(state=self.State.FAILED, error=error, stage="")
 
     def requeue(self, stage: str = "", after_s: float = 0, **fields: Any) -> bool:
-        due_at = timezone.now() + timedelta(seconds=after_s)
+        due_at = Now() + timedelta(seconds=after_s)
         return self.write(state=self.State.QUEUED, stage=stage, due_at=due_at, **fields)
 
     def crashed(self) -> None:
@@ -141,14 +166,15 @@ class Job(TeamRow):
     def retry(self) -> bool:
         """Run it again from the start, or now if it was put off."""
         ended = Q(state__in=[self.State.FAILED, self.State.CANCELLED])
-        put_off = Q(state=self.State.QUEUED, due_at__gt=timezone.now())
+        put_off = Q(state=self.State.QUEUED, due_at__gt=Now())
         changed = Job.objects.filter(ended | put_off, pk=self.pk).update(
             state=self.State.QUEUED,
             progress=0,
             error="",
             crashes=0,
             postponements=0,
-            due_at=timezone.now(),
+            outages=0,
+            due_at=Now(),
         )
         self._wake_worker()
         return bool(changed)
@@ -165,7 +191,27 @@ class Job(TeamRow):
 
     def _wake_worker(self) -> None:
         announce(self.team_id, self)
-        transaction.on_commit(lambda: job_queued.send(Job, job=self))
+        transaction.on_commit(lambda: publish(QUEUED, self.waking))
+
+
+class Worker(models.Model):
+    """A process that takes jobs, for admins to see."""
+
+    name = models.TextField(primary_key=True)
+    queues = models.JSONField()
+    gpu = models.TextField(blank=True)
+    started_at = models.DateTimeField()
+    seen_at = models.DateTimeField()
+
+    @classmethod
+    def of_this_process(cls, queues: Sequence[str]) -> Self:
+        name, gpu = f"{socket.gethostname()}:{os.getpid()}", os.getenv("CUDA_VISIBLE_DEVICES", "")
+        return cls(name=name, queues=[*queues], gpu=gpu, started_at=timezone.now())
+
+    def report(self) -> None:
+        if self.queues:
+            self.seen_at = Now()
+            self.save()
 
 
 def clear_old_jobs() -> None:
@@ -174,3 +220,4 @@ def clear_old_jobs() -> None:
     for job in old.exclude(file=""):
         job.forget()
     old.filter(forgotten=True).delete()
+    Worker.objects.filter(seen_at__lt=Now() - timedelta(hours=1)).delete()

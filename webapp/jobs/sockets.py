@@ -1,14 +1,19 @@
 """Live news for open pages. A message names only what changed; each socket reads it for itself."""
 
+import asyncio
+from contextlib import suppress
 from typing import Any
 
 from channels.db import database_sync_to_async
+from django.db import DatabaseError
 from django.db.models import QuerySet
 
 from webapp.accounts.models import Role, User
-from webapp.accounts.sockets import GuardedSocket
+from webapp.accounts.sockets import NO_ACCESS, GuardedSocket
 from webapp.jobs.api import JobSerializer
 from webapp.jobs.models import Job
+
+RECHECK_S = 3
 
 
 class TeamEvents(GuardedSocket):
@@ -26,10 +31,28 @@ class TeamEvents(GuardedSocket):
             return await self.deny(401)
         if (teams := await database_sync_to_async(self.teams)(user)) is None:
             return await self.deny(404)
+        self.followed = set(teams)
         for team in teams:
             await self.join(f"team.{team}")
         await self.accept()
+        self.on_exit.callback(asyncio.create_task(self._watch_access()).cancel)
         await self.opened()
+        return None
+
+    async def _watch_access(self) -> None:
+        while True:
+            await asyncio.sleep(RECHECK_S)
+            with suppress(DatabaseError):
+                if not await self._allowed_user():
+                    return
+
+    async def _allowed_user(self) -> User | None:
+        """Closes the socket of someone who has signed out, or left a team that it follows."""
+        if user := await self.current_user():
+            teams = await database_sync_to_async(self.teams)(user)
+            if teams is not None and self.followed <= set(teams):
+                return user
+        await self.close(NO_ACCESS)
         return None
 
     async def opened(self) -> None:
@@ -40,11 +63,11 @@ class TeamEvents(GuardedSocket):
         """Clients only listen."""
 
     async def changed(self, event: dict[str, Any]) -> None:
-        if (user := await self.current_user()) is None:
-            await self.close(4401)
-        elif not event["job"]:
+        if (user := await self._allowed_user()) is None:
+            return
+        if not event["job"]:
             await self.send_json({"type": "changed"})
-        elif job := await self.jobs(user).filter(pk=event["job"]).afirst():
+        elif job := await database_sync_to_async(self.jobs(user).filter(pk=event["job"]).first)():
             await self.send_json({"type": "job", "job": JobSerializer(job).data})
 
 

@@ -16,10 +16,12 @@ from django.db import transaction
 
 from inference.progress import Progress
 from webapp.core.storage import delete_folder
-from webapp.jobs.models import Job
+from webapp.jobs.models import Job, job_committed
 
 POSTPONEMENTS_S = (5, 30, 120, 600, 1800, *[3600] * 23)
 """About a day in all."""
+
+REMARKS = {"notes", "left_out", "file_name"}
 
 
 class ClaimLost(Exception):
@@ -65,7 +67,16 @@ class Work:
             if not self.job.write(committed_attempt=self.job.attempt):
                 raise ClaimLost
             yield result
-            self.job.write(state=state, progress=1, stage="", error=error, result=result, file=file)
+            self.job.write(
+                state=state,
+                progress=1,
+                stage="",
+                error=error,
+                result=result,
+                file=file,
+                noteworthy=bool(error or REMARKS & result.keys()),
+            )
+            job_committed.send(Job, job=self.job)
 
 
 def clean_up_after(job: Job) -> None:

@@ -1,32 +1,36 @@
 """Claims jobs, watches over their child processes, and revives what other workers left behind."""
 
+import logging
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from queue import Empty, SimpleQueue
 from typing import Any
 
 import dramatiq
 from django.conf import settings
-from django.db import close_old_connections
-from django.utils import timezone
+from django.db import DatabaseError, close_old_connections
+from django.db.models.functions import Now
 from dramatiq.brokers.stub import StubBroker
 
+from webapp.core import news
 from webapp.core.chores import repeating
+from webapp.core.logs import log_failure
 from webapp.jobs.child import DONE, PREWARMED, Child
-from webapp.jobs.models import Job, announce, job_queued
-from webapp.jobs.work import clean_up_after
+from webapp.jobs.models import QUEUED, Job, Worker, announce
+from webapp.jobs.work import clean_up_after, clear_scratch
 
+logger = logging.getLogger(__name__)
 HEARTBEAT_S, STALE_S = 0.5, 6
 
 
 class Lane:
     """One queue's threads and children. A broker each, so that no queue waits for another."""
 
-    def __init__(self, queue: str) -> None:
-        self.queue = queue
+    def __init__(self, queue: str, worker: Worker) -> None:
+        self.queue, self.worker = queue, worker
         self.stopping = threading.Event()
         self.idle: SimpleQueue[Child] = SimpleQueue()
         self.busy: set[str] = set()
@@ -57,15 +61,15 @@ class Lane:
         """Raises nothing, because the broker would keep the failed message for ever."""
         self.sent.discard(job_id)
         try:
-            if not self.stopping.is_set() and (job := Job.claim(job_id)):
+            if not self.stopping.is_set() and (job := Job.claim(job_id, self.worker.name)):
                 self._run(job)
-        except Exception:
-            dramatiq.get_logger(__name__).exception("Job %s will be taken up again", job_id)
+        except Exception as error:
+            log_failure(logger, f"Job {job_id} will be taken up again", error)
         finally:
             close_old_connections()
 
     def _run(self, job: Job) -> None:
-        child, reusable = self._live_child(), False
+        child, reusable, started = self._live_child(), False, time.monotonic()
         self.busy.add(str(job.pk))
         try:
             job.write(stage="Starting")
@@ -80,7 +84,15 @@ class Lane:
             self.busy.discard(str(job.pk))
         clean_up_after(job)
         announce(job.team_id, job)
-        # The child's own process has no worker to wake for the jobs that it queued.
+        facts = {
+            "job": job.pk,
+            "kind": job.kind,
+            "attempt": job.attempt,
+            "state": Job.objects.filter(pk=job.pk).values_list("state", flat=True).first(),
+            "seconds": round(time.monotonic() - started, 2),
+        }
+        logger.info("A job's attempt ended", extra={"facts": facts})
+        # Without Redis, the child's own process has no worker to wake for the jobs that it queued.
         _wake_for_due_jobs()
 
     def _live_child(self) -> Child:
@@ -113,16 +125,18 @@ class Lane:
 @contextmanager
 def working(queues: Sequence[str]) -> Iterator[None]:
     """Run the jobs of `queues` until the block ends."""
-    lanes = {queue: Lane(queue) for queue in queues}
+    worker = Worker.of_this_process(queues)
+    lanes = {queue: Lane(queue, worker) for queue in queues}
 
-    def wake(job: Job, **_: Any) -> None:
-        if lane := lanes.get(job.how.queue):
-            lane.wake(str(job.pk))
+    def wake(group: str, message: dict[str, Any], **_: Any) -> None:
+        if group == QUEUED and (lane := lanes.get(message["queue"])):
+            lane.wake(message["job"])
 
     def reap() -> None:
-        now, ours = timezone.now(), {job_id for lane in lanes.values() for job_id in [*lane.busy]}
+        ours = {job_id for lane in lanes.values() for job_id in [*lane.busy]}
+        # By the database's clock, since hosts' clocks differ.
         silent = Job.objects.filter(
-            state=Job.State.RUNNING, heartbeat_at__lt=now - timedelta(seconds=STALE_S)
+            state=Job.State.RUNNING, heartbeat_at__lt=Now() - timedelta(seconds=STALE_S)
         )
         for job in silent.exclude(pk__in=ours):
             # Its worker died, which is no fault of the job's, so this is not counted as a crash.
@@ -130,19 +144,29 @@ def working(queues: Sequence[str]) -> Iterator[None]:
                 clean_up_after(job)
         _wake_for_due_jobs()
 
-    job_queued.connect(wake)
+    news.heard.connect(wake)
     try:
-        with repeating({reap: 1}):
+        with news.listening(), repeating({reap: 1, worker.report: 5, clear_scratch: 60}):
             yield
     finally:
-        job_queued.disconnect(wake)
+        news.heard.disconnect(wake)
         for lane in lanes.values():
             lane.stopping.set()
         for lane in lanes.values():
             lane.stop()
+        # In a thread, as this may be the server's event loop.
+        (leaving := threading.Thread(target=_sign_off, args=[worker])).start()
+        leaving.join(5)
+
+
+def _sign_off(worker: Worker) -> None:
+    with suppress(DatabaseError):
+        Worker.objects.filter(pk=worker.pk).delete()
+    close_old_connections()
 
 
 def _wake_for_due_jobs() -> None:
-    due = Job.objects.filter(state=Job.State.QUEUED, due_at__lte=timezone.now())
-    for job in due.order_by("due_at"):
-        job_queued.send(Job, job=job)
+    due = Job.objects.filter(state=Job.State.QUEUED, due_at__lte=Now())
+    for job in due.order_by("due_at").only("kind"):
+        if job.kind in settings.JOB_KINDS:  # Else it is a later Viscera's, during an upgrade.
+            news.heard.send(None, group=QUEUED, message=job.waking)

@@ -1,4 +1,6 @@
+import hmac
 import re
+from base64 import b64encode
 from typing import Any
 
 from django.conf import settings
@@ -6,7 +8,7 @@ from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import mixins, serializers
 from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
@@ -18,13 +20,19 @@ from rest_framework.viewsets import GenericViewSet
 from inference.refusal import Refusal
 from inference.streaming.messages import Protocol
 from webapp.accounts.access import TEAM, VisibleRows, team_of, user_of
-from webapp.accounts.api import EntranceView
+from webapp.accounts.api.entrance import EntranceView
 from webapp.accounts.models import Role
 from webapp.core.api import validated
 from webapp.jobs.models import Job
 from webapp.streams.access import COOKIE, DeviceAuthentication, Visitor
 from webapp.streams.models import ACCESS_LASTS, CODE_LASTS, Device, Session
 from webapp.studies.models import Series
+
+
+class TurnSerializer(serializers.Serializer[Any]):
+    urls = serializers.ListField(child=serializers.CharField())
+    username = serializers.CharField()
+    credential = serializers.CharField()
 
 
 class SessionSerializer(serializers.ModelSerializer[Session]):
@@ -34,11 +42,25 @@ class SessionSerializer(serializers.ModelSerializer[Session]):
     patient = serializers.CharField(
         source="series.study.patient.display_name", allow_null=True, read_only=True
     )
+    turn = serializers.SerializerMethodField(help_text="A relay for WebRTC, if the site has one")
 
     class Meta:
         model = Session
-        fields = ["id", "kind", "team", "host", "series", "study", "patient", "created_at"]
+        fields = ["id", "kind", "team", "host", "series", "study", "patient", "turn", "created_at"]
         read_only_fields = ["team"]
+
+    @extend_schema_field(TurnSerializer(allow_null=True))
+    def get_turn(self, session: Session) -> dict[str, Any] | None:
+        """A password that lapses, as coturn's `use-auth-secret` checks it."""
+        if not settings.TURN_URLS:
+            return None
+        name = f"{int((timezone.now() + ACCESS_LASTS).timestamp())}:viscera"
+        password = hmac.digest(settings.TURN_SECRET.encode(), name.encode(), "sha1")
+        return {
+            "urls": settings.TURN_URLS,
+            "username": name,
+            "credential": b64encode(password).decode(),
+        }
 
 
 class SessionViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, GenericViewSet[Session]):

@@ -17,6 +17,7 @@ from inference.streaming.messages import MAX_BYTES
 from inference.streaming.peer import Guest
 from inference.streaming.room import Room
 from inference.streaming.scene import Scene
+from inference.streaming.webrtc import on_a_free_port, use_network
 from webapp.jobs.work import Work
 from webapp.streams.library import TeamLibrary
 from webapp.streams.models import Session
@@ -65,16 +66,25 @@ async def _host(session: Session, work: Work) -> None:
 
     async def admit(connection: ServerConnection) -> None:
         assert connection.request
-        await room.admit(
-            Guest(**dict(parse_qsl(urlsplit(connection.request.path).query))), connection
-        )
+        guest = dict(parse_qsl(urlsplit(connection.request.path).query))
+        guest["address"] = settings.WORKER_ADDRESS or guest["address"]
+        await room.admit(Guest(**guest), connection)
 
     options = {
         "process_request": check,
         "compression": None,
         "max_size": (CAMERA_FRAME_BYTES if session.kind == Session.Kind.CAMERA else 2 * MAX_BYTES),
     }
-    async with serve(admit, "127.0.0.1", 0, **options) as server:  # type: ignore[arg-type]
-        url = f"ws://127.0.0.1:{next(iter(server.sockets)).getsockname()[1]}{door}"
+    use_network(settings.LIVE_PORTS, settings.ADVERTISED_ADDRESS)
+    host = settings.WORKER_ADDRESS or "127.0.0.1"
+    listening = on_a_free_port(
+        settings.LIVE_PORTS, lambda port: serve(admit, host, port, **options)
+    )  # type: ignore[arg-type]
+    try:
+        server = await listening
+    except OSError as error:
+        raise Refusal(f"The worker cannot listen on {host}: {error.strerror}.") from error
+    async with server:
+        url = f"ws://{host}:{next(iter(server.sockets)).getsockname()[1]}{door}"
         await Session.objects.filter(pk=session.pk).aupdate(renderer_url=url)
         await room.run()

@@ -1,24 +1,28 @@
 """A session's WebSocket: checks who is there, and relays between them and the renderer."""
 
 import asyncio
+import time
 from contextlib import suppress
 from typing import Any
 from urllib.parse import urlencode
 from uuid import uuid4
 
 from channels.db import database_sync_to_async
+from django.db import DatabaseError
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed, InvalidHandshake
 
 from inference.refusal import Refusal
 from webapp.accounts.models import digest_of
-from webapp.accounts.sockets import GuardedSocket
+from webapp.accounts.sockets import NO_ACCESS, GuardedSocket
+from webapp.audit.recording import Actor, record
 from webapp.jobs.models import Job
 from webapp.streams.access import Visitor
 from webapp.streams.models import Session
 
-NO_ACCESS, CANNOT_RENDER, TRY_AGAIN = 4401, 4500, 4000
-RECHECK_S = 1
+CANNOT_RENDER, TRY_AGAIN = 4500, 4000
+RECHECK_S, UNREACHABLE_AFTER_S = 1, 20
+UNREACHABLE = "The site cannot reach the worker that renders. Check its VISCERA_WORKER_ADDRESS."
 
 
 class SessionSocket(GuardedSocket):
@@ -43,12 +47,20 @@ class SessionSocket(GuardedSocket):
     @database_sync_to_async
     def _access(self) -> tuple[Visitor | None, Session | None]:
         visitor = Visitor.of_scope(self.scope)
-        return visitor, visitor.sessions().filter(pk=self.pk).first() if visitor else None
+        session = visitor.sessions().filter(pk=self.pk).first() if visitor else None
+        if visitor and session and session.series_id:
+            device = visitor.device.name if visitor.device else ""
+            actor = Actor(visitor.user.username, device, (self.scope["client"] or [""])[0])
+            record(actor, "saw", "live session", Session.objects.filter(pk=self.pk))
+        return visitor, session
 
     async def _watch_access(self) -> None:
-        while (await self._access())[1]:
-            await asyncio.sleep(RECHECK_S)
-        await self.close(NO_ACCESS, "Your access to this session has ended.")
+        try:
+            while (await self._access())[1]:
+                await asyncio.sleep(RECHECK_S)
+            await self.close(NO_ACCESS, "Your access to this session has ended.")
+        except DatabaseError:
+            await self.close(TRY_AGAIN)
         # The renderer stops the video, even for a client that ignores the closing.
         if self.renderer:
             await self.renderer.close()
@@ -80,14 +92,18 @@ class SessionSocket(GuardedSocket):
         return await self.close(max(code, TRY_AGAIN), renderer.close_reason)
 
     async def _reach_renderer(self, session: Session, query: str) -> ClientConnection:
+        listening_since: dict[str, float] = {}
         while True:
             await database_sync_to_async(session.ensure_rendering)()
             if session.renderer_url:
                 with suppress(OSError, InvalidHandshake):
                     url = f"{session.renderer_url}?{query}"
                     return await connect(url, proxy=None, compression=None, max_size=None)
+                since = listening_since.setdefault(session.renderer_url, time.monotonic())
+                if time.monotonic() - since > UNREACHABLE_AFTER_S:
+                    raise Refusal(UNREACHABLE)
             await self.send_json({"type": "pong", "text": ""})
             await asyncio.sleep(0.2)
-            job = await Job.objects.aget(pk=str(session.job_id))
+            job = await database_sync_to_async(Job.objects.get)(pk=str(session.job_id))
             if job.state == Job.State.FAILED:
                 raise Refusal(job.error)

@@ -14,6 +14,9 @@ from webapp.jobs.models import Job, announce
 from webapp.uploads.intake import KEPT_FOR
 
 MOST_MARKS = 200
+MOST_SEARCHED = 600
+"""Letters. PostgreSQL indexes no row over 2,704 bytes."""
+
 result_issued = Signal()
 """A segmentation was made or approved. Sent inside the transaction that records it."""
 
@@ -30,13 +33,18 @@ class Patient(TeamRow):
     birth_date = models.DateField(null=True, blank=True)
     sex = models.CharField(max_length=1, blank=True, choices={code: code for code in "FMO"})
     search_text = models.TextField(editable=False)
+    former_ids = models.JSONField(default=list, editable=False)
+    """Of patients merged into this one. The audit log and datasets still know them by these."""
 
     class Meta:
         ordering = ["-created_at"]
 
+    @transaction.atomic
     def save(self, *args: Any, **kwargs: Any) -> None:
         self.search_text = folded(f"{self.name} {self.identifier} {self.birth_date or ''}")
         super().save(*args, **kwargs)
+        for study in self.studies.all():
+            study.save(update_fields=["search_text"])
         announce(self.team_id)
 
     @property
@@ -49,8 +57,9 @@ class Patient(TeamRow):
     @transaction.atomic
     def absorb(self, other: Self) -> None:
         other.studies.update(patient=self)
+        self.former_ids += [str(other.pk), *other.former_ids]
         other.delete()
-        announce(self.team_id)
+        self.save()
 
 
 class Study(TeamRow):
@@ -67,14 +76,19 @@ class Study(TeamRow):
     accession = models.TextField(blank=True)
     synthetic = models.BooleanField(default=False)
     search_text = models.TextField(editable=False)
+    """With its patient's, so that a search reads one index."""
+
     jobs = models.ManyToManyField(Job, related_name="studies")
 
     class Meta:
         ordering = ["-created_at"]
         constraints = [models.UniqueConstraint("team", "key", name="study_stored_once")]
+        indexes = [models.Index(fields=["team", "created_at", "search_text"], name="worklist")]
+        verbose_name_plural = "studies"
 
     def save(self, *args: Any, **kwargs: Any) -> None:
-        self.search_text = folded(f"{self.description} {self.accession} {self.date or ''}")
+        own = folded(f"{self.date or ''} {self.accession} {self.description}")
+        self.search_text = f"{self.patient.search_text} {own}"[:MOST_SEARCHED]
         super().save(*args, **kwargs)
 
     def start(self, kind: str, title: str, user: User | None, **arguments: Any) -> Job:
@@ -93,7 +107,7 @@ class Instance(TeamRow):
     name = models.TextField()
     file = models.FileField(max_length=200)
     sha256 = models.CharField(max_length=64)
-    study_uid = models.CharField(max_length=200, blank=True)
+    study_uid = models.CharField(max_length=200, blank=True, db_index=True)
     series_uid = models.CharField(max_length=200, blank=True, db_index=True)
     sop_uid = models.CharField(max_length=200, blank=True, db_index=True)
     """Empty if the file is not DICOM."""
@@ -132,6 +146,8 @@ class Series(TeamRow):
     class Meta:
         ordering = ["created_at"]
         constraints = [models.UniqueConstraint("team", "key", name="series_stored_once")]
+        indexes = [models.Index(fields=["uid"], name="series_by_uid")]
+        verbose_name_plural = "series"
 
     def generated_images(self) -> list[Instance]:
         """For a scan that did not come as DICOM, the images written for its results to refer to."""

@@ -60,8 +60,9 @@ def import_quiet_batches() -> None:
     batches = Upload.objects.filter(batch__gt="").values("team", "batch")
     for each in batches.annotate(last=Max("rested_at")).filter(last__lte=timezone.now()):
         with transaction.atomic():
-            uploads = list(Upload.objects.filter(team=each["team"], batch=each["batch"]))
-            start_import(uploads, None, sender=each["batch"].partition("\n")[0])
+            # Another host may have been quicker.
+            if uploads := list(Upload.objects.filter(team=each["team"], batch=each["batch"])):
+                start_import(uploads, None, sender=each["batch"].partition("\n")[0])
 
 
 def clear_abandoned() -> None:

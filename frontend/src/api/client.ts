@@ -1,5 +1,6 @@
 import createClient from "openapi-fetch";
 
+import { isAttended } from "../shell/attention";
 import type { components, paths } from "./schema";
 
 export type Schema<Name extends keyof components["schemas"]> = components["schemas"][Name];
@@ -21,6 +22,7 @@ export const api = createClient<paths>();
 api.use({
   onRequest({ request }) {
     for (const header of Object.entries(csrfHeaders())) request.headers.set(...header);
+    if (!isAttended()) request.headers.set("Viscera-Idle", "1");
   },
   onError: () => new ApiError("The server cannot be reached. Check the connection.", 0),
 });

@@ -4,6 +4,57 @@
  */
 
 export interface paths {
+    "/api/acceptance/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Accept an invitation as yourself. */
+        post: operations["acceptance_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/audit/search/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description For a team's clinicians and admins. POSTs keep patient IDs out of URLs. */
+        post: operations["audit_search_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/audit/table/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description As CSV, with patients by their id here and without their names. */
+        post: operations["audit_table_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/campaigns/": {
         parameters: {
             query?: never;
@@ -557,6 +608,90 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/entrance/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["entrance_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/entrance/forgotten/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Email a link for choosing a password. The answer never says whether anyone was found. */
+        post: operations["entrance_forgotten_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/entrance/invitation/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description What an invitation offers. */
+        post: operations["entrance_invitation_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/entrance/newcomer/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Accept an invitation as a new user. */
+        post: operations["entrance_newcomer_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/entrance/provider/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Begin signing in with OpenID Connect. Send the browser to the URL. */
+        post: operations["entrance_provider_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/experiments/": {
         parameters: {
             query?: never;
@@ -677,6 +812,39 @@ export interface paths {
         /** @description Rows that the user may not see do not exist: they answer 404. */
         post: operations["inlets_test_create"];
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/invitations/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["invitations_list"];
+        put?: never;
+        /** @description The link works once, for seven days. It is emailed too, if the site sends email. */
+        post: operations["invitations_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/invitations/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete: operations["invitations_destroy"];
         options?: never;
         head?: never;
         patch?: never;
@@ -824,7 +992,8 @@ export interface paths {
         };
         get: operations["me_retrieve"];
         put?: never;
-        post?: never;
+        /** @description Change your email or password. A new password signs your other browsers out. */
+        post: operations["me_create"];
         delete?: never;
         options?: never;
         head?: never;
@@ -918,6 +1087,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/operation/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The whole site's services, queues and workers. For admins. */
+        get: operations["operation_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/pairing/": {
         parameters: {
             query?: never;
@@ -944,7 +1130,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** @description Choose a password, by the link that `viscera add-user` prints. */
+        /** @description Choose a password, by a link. It does not get anyone past their second factor. */
         post: operations["password_create"];
         delete?: never;
         options?: never;
@@ -989,6 +1175,23 @@ export interface paths {
         patch: operations["patients_partial_update"];
         trace?: never;
     };
+    "/api/patients/{id}/derived/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The datasets that hold de-identified items of this patient, and what learnt from them. */
+        get: operations["patients_derived_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/patients/{id}/merge/": {
         parameters: {
             query?: never;
@@ -1000,6 +1203,23 @@ export interface paths {
         put?: never;
         /** @description Move this patient's studies to another of the same team, and remove this one. */
         post: operations["patients_merge_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/patients/{id}/withdraw/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Take those items out of every version. The patient can be deleted without waiting. */
+        post: operations["patients_withdraw_create"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1033,6 +1253,23 @@ export interface paths {
         put?: never;
         /** @description Undo the task's last promotion. */
         post: operations["promotions_roll_back_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/provider-link/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Begin linking your account to the OpenID provider. Send the browser to the URL. */
+        post: operations["provider_link_create"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1632,7 +1869,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** @description Open to anyone, but slowly, and only from the site's own pages. */
+        /** @description Answers 428 if a two-factor `code` is needed too. */
         post: operations["sign_in_create"];
         delete?: never;
         options?: never;
@@ -1750,6 +1987,158 @@ export interface paths {
         get: operations["teams_list"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/teams/{id}/members/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Those that you administer. */
+        get: operations["teams_members_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/teams/{id}/members/{member}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** @description With no roles, they leave the team, and their sockets and streams are closed. */
+        put: operations["teams_members_update"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/teams/{id}/members/{member}/recover/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Remove their second factor, and give a link for choosing a password. For superusers. */
+        post: operations["teams_members_recover_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/teams/{id}/members/{member}/unlock/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Those that you administer. */
+        post: operations["teams_members_unlock_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tokens/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Your API tokens. Deleting one also closes the WebSockets that it opened. */
+        get: operations["tokens_list"];
+        put?: never;
+        /** @description Your API tokens. Deleting one also closes the WebSockets that it opened. */
+        post: operations["tokens_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tokens/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** @description Your API tokens. Deleting one also closes the WebSockets that it opened. */
+        delete: operations["tokens_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/two-factor/begin/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description The URL to give an authenticator app. */
+        post: operations["two_factor_begin_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/two-factor/confirm/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["two_factor_confirm_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/two-factor/remove/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["two_factor_remove_create"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1874,6 +2263,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/worklist/search/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description The newest studies that match all words of `text`, which may be empty. */
+        post: operations["worklist_search_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -1886,6 +2292,16 @@ export interface components {
             certainty: number;
             /** @default 150 */
             sample: number;
+        };
+        AccountChangeRequest: {
+            /**
+             * @description Two-factor
+             * @default
+             */
+            code: string;
+            password: string;
+            new_password?: string;
+            email?: string;
         };
         /** AddMark */
         AddMark: {
@@ -1907,6 +2323,7 @@ export interface components {
              * @description Refuse a model for any other
              *
              *     * `segmentation` - segmentation
+             *     * `cascade` - cascade
              *     * `cleansing` - cleansing
              *     * `desmoking` - desmoking
              *     * `translation` - translation
@@ -1988,6 +2405,26 @@ export interface components {
              * @description On the error rate, at 95% confidence
              */
             bound: number | null;
+        };
+        /**
+         * @description * `saw` - Saw
+         *     * `changed` - Changed
+         *     * `exported` - Exported
+         *     * `deleted` - Deleted
+         * @enum {string}
+         */
+        AuditAction: "saw" | "changed" | "exported" | "deleted";
+        AuditQueryRequest: {
+            /** Format: uuid */
+            patient?: string;
+            /** @description A patient ID */
+            identifier?: string;
+            username?: string;
+            action?: components["schemas"]["AuditAction"];
+            /** Format: date */
+            since?: string;
+            /** Format: date */
+            until?: string;
         };
         /** @enum {integer} */
         AxisEnum: 0 | 1 | 2;
@@ -2086,6 +2523,8 @@ export interface components {
             lines: string[];
         };
         Card: {
+            /** @description The one that trained it */
+            task: string;
             architecture: {
                 [key: string]: unknown;
             };
@@ -2172,6 +2611,13 @@ export interface components {
             /** Y */
             y: number;
         };
+        CodeRequest: {
+            /**
+             * @description Two-factor
+             * @default
+             */
+            code: string;
+        };
         Conversion: {
             /** Format: uuid */
             readonly id: string;
@@ -2197,6 +2643,11 @@ export interface components {
             length_mm: number;
         };
         CredentialsRequest: {
+            /**
+             * @description Two-factor
+             * @default
+             */
+            code: string;
             username: string;
             password: string;
         };
@@ -2262,6 +2713,26 @@ export interface components {
             readonly created_at: string;
             /** Format: date-time */
             readonly due_at: string;
+        };
+        DepartureRequest: {
+            /** @default  */
+            invitation: string;
+        };
+        Derived: {
+            datasets: components["schemas"]["DerivedDataset"][];
+            models: components["schemas"]["DerivedModel"][];
+        };
+        DerivedDataset: {
+            /** Format: uuid */
+            id: string;
+            name: string;
+            items: number;
+        };
+        DerivedModel: {
+            /** Format: uuid */
+            id: string;
+            name: string;
+            readonly in_use: boolean;
         };
         Destination: {
             /** Format: uuid */
@@ -2388,6 +2859,22 @@ export interface components {
             /** @description 95% */
             interval: number[] | null;
         };
+        Event: {
+            /** Format: date-time */
+            readonly at: string;
+            readonly team: number;
+            /** @description Empty for what the site did by itself */
+            readonly username: string;
+            /** @description A headset, a sender or a destination */
+            readonly device: string;
+            readonly address: string;
+            readonly action: components["schemas"]["AuditAction"];
+            readonly what: string;
+            /** Format: uuid */
+            readonly patient: string;
+            /** @description For clinicians, until deletion */
+            readonly patient_name: string | null;
+        };
         Experiment: {
             /** Format: uuid */
             readonly id: string;
@@ -2442,6 +2929,10 @@ export interface components {
         };
         ForRatingRequest: {
             study: components["schemas"]["StudyEnum"];
+        };
+        ForgottenRequest: {
+            /** @description A user name or an email address */
+            name: string;
         };
         /**
          * @description * `nifti` - nifti
@@ -2555,6 +3046,26 @@ export interface components {
             /** @description A study counts as whole once it has not grown for this long */
             quiet_s?: number;
         };
+        Invitation: {
+            /** Format: uuid */
+            readonly id: string;
+            team: number;
+            readonly team_name: string;
+            email?: string;
+            roles: components["schemas"]["RolesEnum"][];
+            readonly by: string;
+            /** Format: date-time */
+            readonly created_at: string;
+        };
+        InvitationRequest: {
+            team: number;
+            email?: string;
+            roles: components["schemas"]["RolesEnum"][];
+        };
+        Invited: {
+            url: string;
+            emailed: boolean;
+        };
         Item: {
             readonly id: number;
             readonly name: string;
@@ -2612,6 +3123,10 @@ export interface components {
          * @enum {string}
          */
         JobState: "queued" | "running" | "succeeded" | "failed" | "cancelled";
+        KeyRequest: {
+            /** @description The link's part after # */
+            key: string;
+        };
         KnockRequest: {
             /** @description From the link */
             key: string;
@@ -2666,12 +3181,100 @@ export interface components {
             /** Vessel Distance Mm */
             vessel_distance_mm: number | null;
         };
+        Link: {
+            url: string;
+        };
         LinkRequest: {
             /**
              * @description Until the link expires
              * @default 14
              */
             days: number;
+        };
+        /** ListedJob */
+        ListedJob: {
+            /**
+             * Id
+             * Format: uuid
+             */
+            id: string;
+            /** State */
+            state: string;
+            /** Progress */
+            progress: number;
+            /** Stage */
+            stage: string;
+            /** Error */
+            error: string;
+        };
+        /** ListedPatient */
+        ListedPatient: {
+            /**
+             * Id
+             * Format: uuid
+             */
+            id: string;
+            /** Display Name */
+            display_name: string;
+            /** Identifier */
+            identifier: string;
+            /** Birth Date */
+            birth_date: string | null;
+            /** Sex */
+            sex: string;
+        };
+        /** ListedResult */
+        ListedResult: {
+            /** Organ */
+            organ: string;
+            /** Volume Text */
+            volume_text: string;
+            /** Lesions */
+            lesions: number;
+            /** By Model */
+            by_model: boolean;
+            /** Approved */
+            approved: boolean;
+        };
+        /** ListedSeries */
+        ListedSeries: {
+            /** Description */
+            description: string;
+            /** Modality */
+            modality: string;
+            /** Phase */
+            phase: string;
+            /** Slices */
+            slices: number;
+            /** Step Mm */
+            step_mm: number;
+        };
+        /** ListedStudy */
+        ListedStudy: {
+            /**
+             * Id
+             * Format: uuid
+             */
+            id: string;
+            patient: components["schemas"]["ListedPatient"];
+            /** Date */
+            date: string | null;
+            /** Description */
+            description: string;
+            /** Synthetic */
+            synthetic: boolean;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Series Count */
+            series_count: number;
+            /** @description The one that speaks for the study */
+            series: components["schemas"]["ListedSeries"] | null;
+            result: components["schemas"]["ListedResult"] | null;
+            /** @description The latest such job */
+            segmenting: components["schemas"]["ListedJob"] | null;
         };
         Mark: {
             /** Format: uuid */
@@ -2693,11 +3296,27 @@ export interface components {
             readonly username: string;
             readonly display_name: string;
             /**
+             * Email address
+             * Format: email
+             */
+            readonly email: string;
+            /**
              * Superuser status
              * @description Designates that this user has all permissions without explicitly assigning them.
              */
             readonly is_superuser: boolean;
             readonly teams: components["schemas"]["MyTeam"][];
+            readonly two_factor: boolean;
+            /** @description In two-factor sign-in, before all else */
+            readonly must_enrol: boolean;
+            readonly has_password: boolean;
+            /** @description To the site's OpenID provider */
+            readonly linked: boolean;
+            /**
+             * Format: double
+             * @description A browser is signed out after this
+             */
+            readonly idle_s: number;
         };
         /** Member */
         Member: {
@@ -2745,9 +3364,10 @@ export interface components {
          *     * `generators` - generators
          *     * `cleansing` - cleansing
          *     * `temporal` - temporal
+         *     * `cascade` - cascade
          * @enum {string}
          */
-        NewExperimentNameEnum: "desmoking" | "instruments" | "generators" | "cleansing" | "temporal";
+        NewExperimentNameEnum: "desmoking" | "instruments" | "generators" | "cleansing" | "temporal" | "cascade";
         NewExperimentRequest: {
             /** @description Dataset versions for each of the task's inputs */
             inputs: {
@@ -2788,6 +3408,16 @@ export interface components {
                 [key: string]: string[];
             };
         };
+        NewUserRequest: {
+            /** @description The link's part after # */
+            key: string;
+            username: string;
+            password: string;
+            /** @default  */
+            first_name: string;
+            /** @default  */
+            last_name: string;
+        };
         /** Offer */
         Offer: {
             /**
@@ -2797,6 +3427,23 @@ export interface components {
             type: "offer";
             /** Sdp */
             sdp: string;
+        };
+        /** Operation */
+        Operation: {
+            /** Hospital Mode */
+            hospital_mode: boolean;
+            /** Services */
+            services: {
+                [key: string]: boolean;
+            };
+            /** Free Bytes */
+            free_bytes: {
+                [key: string]: number;
+            };
+            /** Queues */
+            queues: components["schemas"]["QueueState"][];
+            /** Workers */
+            workers: components["schemas"]["WorkerState"][];
         };
         /** Options */
         Options: {
@@ -2859,6 +3506,21 @@ export interface components {
              */
             previous?: string | null;
             results: components["schemas"]["Entry"][];
+        };
+        PaginatedEventList: {
+            /** @example 123 */
+            count: number;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?page=4
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?page=2
+             */
+            previous?: string | null;
+            results: components["schemas"]["Event"][];
         };
         PaginatedExperimentList: {
             /** @example 123 */
@@ -3033,7 +3695,13 @@ export interface components {
             readonly expires_at: string;
         };
         PasswordRequest: {
+            /** @description The link's part after # */
             key: string;
+            /**
+             * @description Two-factor
+             * @default
+             */
+            code: string;
             password: string;
         };
         PatchedCampaignChangesRequest: {
@@ -3250,6 +3918,14 @@ export interface components {
             /** Format: date-time */
             readonly created_at: string;
         };
+        ProofRequest: {
+            /**
+             * @description Two-factor
+             * @default
+             */
+            code: string;
+            password: string;
+        };
         /**
          * Protocol
          * @description Both directions, for the API's schema.
@@ -3264,6 +3940,21 @@ export interface components {
             key: string;
             text: string;
             options: string[];
+        };
+        /** QueueState */
+        QueueState: {
+            /** Name */
+            name: string;
+            /** Queued */
+            queued: number;
+            /** Running */
+            running: number;
+            /** Failed */
+            failed: number;
+            /** Longest Wait S */
+            longest_wait_s: number;
+            /** Workers */
+            workers: number;
         };
         Rating: {
             /** @description An option's index for each question */
@@ -3391,6 +4082,9 @@ export interface components {
             address?: string;
             port?: number;
         };
+        Recovery: {
+            codes: string[];
+        };
         ReopenRequest: {
             /**
              * Format: int64
@@ -3467,6 +4161,9 @@ export interface components {
          * @enum {string}
          */
         RolesEnum: "clinician" | "annotator" | "admin";
+        RolesRequest: {
+            roles: components["schemas"]["RolesEnum"][];
+        };
         Run: {
             /** Format: uuid */
             readonly id: string;
@@ -3557,6 +4254,10 @@ export interface components {
         SearchRequest: {
             text: string;
         };
+        Secret: {
+            /** @description Shown only now */
+            token: string;
+        };
         Segmentation: {
             /** Format: uuid */
             readonly id: string;
@@ -3612,6 +4313,8 @@ export interface components {
             /** Format: uuid */
             readonly study: string | null;
             readonly patient: string | null;
+            /** @description A relay for WebRTC, if the site has one */
+            readonly turn: components["schemas"]["Turn"] | null;
             /** Format: date-time */
             readonly created_at: string;
         };
@@ -3636,9 +4339,14 @@ export interface components {
             gold: boolean;
         };
         SetupRequest: {
+            /** @description The link's part after # */
             key: string;
-            password: string;
             username: string;
+            password: string;
+            /** @default  */
+            first_name: string;
+            /** @default  */
+            last_name: string;
             team: string;
         };
         /**
@@ -3893,6 +4601,17 @@ export interface components {
         Task: {
             name: components["schemas"]["TaskName"];
             title: string;
+            /**
+             * @description The task whose work its models do: itself, unless it is a baseline
+             *
+             *     * `segmentation` - segmentation
+             *     * `cascade` - cascade
+             *     * `cleansing` - cleansing
+             *     * `desmoking` - desmoking
+             *     * `translation` - translation
+             *     * `video-translation` - video-translation
+             */
+            registry: components["schemas"]["TaskName"];
             layout: string;
             /** @description What it fetches from the model hub */
             download: string;
@@ -3909,16 +4628,38 @@ export interface components {
         };
         /**
          * @description * `segmentation` - segmentation
+         *     * `cascade` - cascade
          *     * `cleansing` - cleansing
          *     * `desmoking` - desmoking
          *     * `translation` - translation
          *     * `video-translation` - video-translation
          * @enum {string}
          */
-        TaskName: "segmentation" | "cleansing" | "desmoking" | "translation" | "video-translation";
+        TaskName: "segmentation" | "cascade" | "cleansing" | "desmoking" | "translation" | "video-translation";
         Team: {
             readonly id: number;
             readonly name: string;
+        };
+        Teammate: {
+            readonly id: number;
+            /** @description Required. 150 characters or fewer. Letters, digits and @/./+/-/_ only. */
+            readonly username: string;
+            readonly display_name: string;
+            /**
+             * Email address
+             * Format: email
+             */
+            readonly email: string;
+            /**
+             * Active
+             * @description Designates whether this user should be treated as active. Unselect this instead of deleting accounts.
+             */
+            readonly is_active: boolean;
+            /** Format: date-time */
+            readonly last_login: string | null;
+            readonly roles: components["schemas"]["RolesEnum"][];
+            readonly two_factor: boolean;
+            readonly locked: boolean;
         };
         /**
          * Text
@@ -3938,6 +4679,24 @@ export interface components {
         ToRate: {
             is_clip: boolean;
             rating: components["schemas"]["Rating"] | null;
+        };
+        Token: {
+            readonly id: number;
+            /** @description What it is for */
+            name?: string;
+            /** Format: date-time */
+            readonly created_at: string;
+            /** Format: date */
+            readonly used_on: string | null;
+        };
+        TokenRequest: {
+            /** @description What it is for */
+            name?: string;
+        };
+        Turn: {
+            urls: string[];
+            username: string;
+            credential: string;
         };
         Validation: {
             name: string;
@@ -3967,6 +4726,11 @@ export interface components {
             readonly summary: components["schemas"]["Summary"];
             readonly report: components["schemas"]["CleansingReport"] | null;
         };
+        WaysIn: {
+            /** @description The OpenID provider's name */
+            provider: string | null;
+            sends_email: boolean;
+        };
         /** Whereabouts */
         Whereabouts: {
             /** Head */
@@ -3977,6 +4741,39 @@ export interface components {
                 number,
                 number
             ] | null;
+        };
+        /** WorkerState */
+        WorkerState: {
+            /** Name */
+            name: string;
+            /** Queues */
+            queues: string[];
+            /** Gpu */
+            gpu: string;
+            /**
+             * Started At
+             * Format: date-time
+             */
+            started_at: string;
+            /** Alive */
+            alive: boolean;
+            /** Running */
+            running: string[];
+        };
+        /** Worklist */
+        Worklist: {
+            /**
+             * Count
+             * @description It looks no further than 500 past this page
+             */
+            count: number;
+            /** Results */
+            results: components["schemas"]["ListedStudy"][];
+        };
+        WorklistQueryRequest: {
+            text: string;
+            /** @default 1 */
+            page: number;
         };
         /** Slice */
         inference__streaming__messages__Slice: {
@@ -4012,6 +4809,82 @@ export interface components {
 }
 export type $defs = Record<string, never>;
 export interface operations {
+    acceptance_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["KeyRequest"];
+                "application/x-www-form-urlencoded": components["schemas"]["KeyRequest"];
+                "multipart/form-data": components["schemas"]["KeyRequest"];
+            };
+        };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    audit_search_create: {
+        parameters: {
+            query?: {
+                page?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["AuditQueryRequest"];
+                "application/x-www-form-urlencoded": components["schemas"]["AuditQueryRequest"];
+                "multipart/form-data": components["schemas"]["AuditQueryRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedEventList"];
+                };
+            };
+        };
+    };
+    audit_table_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["AuditQueryRequest"];
+                "application/x-www-form-urlencoded": components["schemas"]["AuditQueryRequest"];
+                "multipart/form-data": components["schemas"]["AuditQueryRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+        };
+    };
     campaigns_list: {
         parameters: {
             query?: never;
@@ -5087,6 +5960,124 @@ export interface operations {
             };
         };
     };
+    entrance_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WaysIn"];
+                };
+            };
+        };
+    };
+    entrance_forgotten_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ForgottenRequest"];
+                "application/x-www-form-urlencoded": components["schemas"]["ForgottenRequest"];
+                "multipart/form-data": components["schemas"]["ForgottenRequest"];
+            };
+        };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    entrance_invitation_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["KeyRequest"];
+                "application/x-www-form-urlencoded": components["schemas"]["KeyRequest"];
+                "multipart/form-data": components["schemas"]["KeyRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Invitation"];
+                };
+            };
+        };
+    };
+    entrance_newcomer_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewUserRequest"];
+                "application/x-www-form-urlencoded": components["schemas"]["NewUserRequest"];
+                "multipart/form-data": components["schemas"]["NewUserRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Me"];
+                };
+            };
+        };
+    };
+    entrance_provider_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["DepartureRequest"];
+                "application/x-www-form-urlencoded": components["schemas"]["DepartureRequest"];
+                "multipart/form-data": components["schemas"]["DepartureRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Link"];
+                };
+            };
+        };
+    };
     experiments_list: {
         parameters: {
             query?: {
@@ -5378,6 +6369,70 @@ export interface operations {
             };
         };
     };
+    invitations_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Invitation"][];
+                };
+            };
+        };
+    };
+    invitations_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["InvitationRequest"];
+                "application/x-www-form-urlencoded": components["schemas"]["InvitationRequest"];
+                "multipart/form-data": components["schemas"]["InvitationRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Invited"];
+                };
+            };
+        };
+    };
+    invitations_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
     items_retrieve: {
         parameters: {
             query?: never;
@@ -5636,6 +6691,31 @@ export interface operations {
             };
         };
     };
+    me_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AccountChangeRequest"];
+                "application/x-www-form-urlencoded": components["schemas"]["AccountChangeRequest"];
+                "multipart/form-data": components["schemas"]["AccountChangeRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Me"];
+                };
+            };
+        };
+    };
     models_list: {
         parameters: {
             query?: never;
@@ -5795,6 +6875,25 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Promotion"];
+                };
+            };
+        };
+    };
+    operation_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Operation"];
                 };
             };
         };
@@ -5960,6 +7059,27 @@ export interface operations {
             };
         };
     };
+    patients_derived_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Derived"];
+                };
+            };
+        };
+    };
     patients_merge_create: {
         parameters: {
             query?: never;
@@ -5983,6 +7103,27 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Patient"];
+                };
+            };
+        };
+    };
+    patients_withdraw_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Started"];
                 };
             };
         };
@@ -6029,6 +7170,31 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Promotion"];
+                };
+            };
+        };
+    };
+    provider_link_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ProofRequest"];
+                "application/x-www-form-urlencoded": components["schemas"]["ProofRequest"];
+                "multipart/form-data": components["schemas"]["ProofRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Link"];
                 };
             };
         };
@@ -7199,6 +8365,240 @@ export interface operations {
             };
         };
     };
+    teams_members_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A unique integer value identifying this team. */
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Teammate"][];
+                };
+            };
+        };
+    };
+    teams_members_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A unique integer value identifying this team. */
+                id: number;
+                member: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RolesRequest"];
+                "application/x-www-form-urlencoded": components["schemas"]["RolesRequest"];
+                "multipart/form-data": components["schemas"]["RolesRequest"];
+            };
+        };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    teams_members_recover_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A unique integer value identifying this team. */
+                id: number;
+                member: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Link"];
+                };
+            };
+        };
+    };
+    teams_members_unlock_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A unique integer value identifying this team. */
+                id: number;
+                member: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    tokens_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Token"][];
+                };
+            };
+        };
+    };
+    tokens_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["TokenRequest"];
+                "application/x-www-form-urlencoded": components["schemas"]["TokenRequest"];
+                "multipart/form-data": components["schemas"]["TokenRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Secret"];
+                };
+            };
+        };
+    };
+    tokens_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A unique integer value identifying this api token. */
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    two_factor_begin_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ProofRequest"];
+                "application/x-www-form-urlencoded": components["schemas"]["ProofRequest"];
+                "multipart/form-data": components["schemas"]["ProofRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Link"];
+                };
+            };
+        };
+    };
+    two_factor_confirm_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["CodeRequest"];
+                "application/x-www-form-urlencoded": components["schemas"]["CodeRequest"];
+                "multipart/form-data": components["schemas"]["CodeRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Recovery"];
+                };
+            };
+        };
+    };
+    two_factor_remove_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ProofRequest"];
+                "application/x-www-form-urlencoded": components["schemas"]["ProofRequest"];
+                "multipart/form-data": components["schemas"]["ProofRequest"];
+            };
+        };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
     uploads_create: {
         parameters: {
             query?: never;
@@ -7415,6 +8815,31 @@ export interface operations {
                 };
                 content: {
                     "application/octet-stream": string;
+                };
+            };
+        };
+    };
+    worklist_search_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["WorklistQueryRequest"];
+                "application/x-www-form-urlencoded": components["schemas"]["WorklistQueryRequest"];
+                "multipart/form-data": components["schemas"]["WorklistQueryRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Worklist"];
                 };
             };
         };

@@ -1,45 +1,85 @@
-import { PasswordInput, TextInput } from "@mantine/core";
+import { Alert, Anchor, Button, Text, TextInput } from "@mantine/core";
+import { useState } from "react";
 
 import { api, body, type Schema } from "../api/client";
 import { Form } from "../shell/Form";
 import { Entrance } from "./Entrance";
-
-const linkKey = () => location.hash.slice(1);
-const goHome = () => location.replace("/");
-
-const userName = (
-  <TextInput
-    name="username"
-    label="User name"
-    autoComplete="username"
-    autoCapitalize="none"
-    required
-    autoFocus
-  />
-);
-const newPassword = (
-  <PasswordInput
-    name="password"
-    label="Password"
-    description="At least 8 characters"
-    autoComplete="new-password"
-    required
-  />
-);
+import {
+  currentPassword,
+  goHome,
+  linkKey,
+  newPassword,
+  ProviderButton,
+  useCodeWhenAsked,
+  userName,
+  useWaysIn,
+} from "./fields";
 
 export function SignInPage() {
+  const { codeField, attempt } = useCodeWhenAsked();
   return (
     <Entrance title="Sign in">
+      <ProviderButton invitation={location.pathname === "/invitation" ? linkKey() : ""} />
       <Form
         verb="Sign in"
         submit={(values: Schema<"CredentialsRequest">) =>
-          body(api.POST("/api/sign-in/", { body: values }))
+          attempt(api.POST("/api/sign-in/", { body: values }), () => location.reload())
         }
-        onDone={() => location.reload()}
       >
         {userName}
-        <PasswordInput name="password" label="Password" autoComplete="current-password" required />
+        {currentPassword("Password")}
+        {codeField}
       </Form>
+      <Anchor href="/forgotten" size="sm" display="block" mt="md">
+        I forgot my password
+      </Anchor>
+    </Entrance>
+  );
+}
+
+export function ForgottenPage() {
+  const waysIn = useWaysIn();
+  const [sent, setSent] = useState(false);
+  return (
+    <Entrance title="Forgotten password">
+      {waysIn?.sends_email === false ? (
+        <Text size="sm">This site sends no email. Ask whoever runs it for a new link.</Text>
+      ) : sent ? (
+        <Text size="sm">
+          If that account has an email address, a link is on its way. If none comes, ask whoever
+          runs this site.
+        </Text>
+      ) : (
+        <Form
+          verb="Email me a link"
+          submit={(values: Schema<"ForgottenRequest">) =>
+            body(api.POST("/api/entrance/forgotten/", { body: values }))
+          }
+          onDone={() => setSent(true)}
+        >
+          <TextInput name="name" label="User name or email" required autoFocus />
+        </Form>
+      )}
+      <Anchor href="/" size="sm" display="block" mt="md">
+        Back to signing in
+      </Anchor>
+    </Entrance>
+  );
+}
+
+/** Where the OpenID provider's answer leads if it lets nobody in. */
+export function TurnedAwayPage() {
+  const [problem] = useState(() => /(?:^|; )problem=([^;]*)/.exec(document.cookie)?.[1]);
+  return (
+    <Entrance title="That did not work">
+      {problem && (
+        <Alert color="red" mb="md">
+          {decodeURIComponent(problem)}
+        </Alert>
+      )}
+      <Button fullWidth onClick={goHome}>
+        Back to Viscera
+      </Button>
     </Entrance>
   );
 }
@@ -55,7 +95,7 @@ export function SetupPage() {
         onDone={goHome}
       >
         {userName}
-        {newPassword}
+        {newPassword()}
         <TextInput
           name="team"
           label="Team"
@@ -69,16 +109,17 @@ export function SetupPage() {
 }
 
 export function PasswordPage() {
+  const { codeField, attempt } = useCodeWhenAsked();
   return (
     <Entrance title="Choose a password">
       <Form
         verb="Save and sign in"
         submit={(values: Schema<"PasswordRequest">) =>
-          body(api.POST("/api/password/", { body: { ...values, key: linkKey() } }))
+          attempt(api.POST("/api/password/", { body: { ...values, key: linkKey() } }), goHome)
         }
-        onDone={goHome}
       >
-        {newPassword}
+        {newPassword()}
+        {codeField}
       </Form>
     </Entrance>
   );

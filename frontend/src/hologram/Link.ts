@@ -1,8 +1,10 @@
 /** The connection to a session: a WebSocket that rejoins, and WebRTC beside it where that works. */
-import { socketUrl } from "../api/client";
+import { api, body, byId, socketUrl } from "../api/client";
+import { attend } from "../shell/attention";
 import type { Said, Told } from "./protocol";
 
 const HEARTBEAT_MS = 2000;
+const RENEWAL_MS = 30_000;
 const SILENCE_MS = 10_000;
 const WEBRTC_SILENCE_MS = 2500;
 /** Closing codes after which trying again would not help. */
@@ -30,6 +32,7 @@ export class Link {
   private retry?: number;
   private heardAt = 0;
   private videoAt = 0;
+  private describedAt = 0;
   private greeted = false;
   private expectsVideo = false;
 
@@ -44,6 +47,8 @@ export class Link {
 
   /** One lost packet can hold a data channel up for seconds, so what is `late` goes both ways. */
   say(message: Said, late = false): void {
+    // Neither a headset nor a gamepad sends the page any pointer events.
+    if (message.type === "pose" || message.type === "steer") attend();
     const fleeting =
       message.type === "pose" || message.type === "presence" || message.type === "steer";
     const channel =
@@ -109,6 +114,8 @@ export class Link {
     const mute = this.expectsVideo && !document.hidden && now - this.videoAt > WEBRTC_SILENCE_MS;
     if (this.route === "WebRTC" && mute && "VideoDecoder" in window) this.useSocket();
     this.signal({ type: "ping" });
+    if (this.track) attend();
+    if (now - this.describedAt > RENEWAL_MS) this.describeSession().catch(() => undefined);
   }
 
   private drop(finalReason?: string) {
@@ -153,9 +160,18 @@ export class Link {
     this.signal({ type: "ack" });
   }
 
+  /** Like any call, it also keeps a user who is here signed in. */
+  private describeSession() {
+    this.describedAt = performance.now();
+    return body(api.GET("/api/sessions/{id}/", byId(this.session)));
+  }
+
   private async offerWebRtc() {
+    const { socket } = this;
+    const { turn } = await this.describeSession();
+    if (socket !== this.socket) return;
     const peer = (this.peer = new RTCPeerConnection({
-      iceServers: [],
+      iceServers: turn ? [turn] : [],
       bundlePolicy: "max-bundle",
     }));
     const { receiver } = peer.addTransceiver(this.track ?? "video", {

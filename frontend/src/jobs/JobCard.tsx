@@ -4,15 +4,20 @@ import { Link } from "react-router";
 import { api, body, byId } from "../api/client";
 import { useAction } from "../api/queries";
 import { count } from "../shell/format";
-import { isActive, useLiveJob, type Job } from "./live";
+import { isActive, useLiveJob, type Job, type Progressing } from "./live";
 
 const LISTED = 1000;
 
-export function JobProgress({ job: stored }: { job: Job }) {
+export function JobProgress({ job: stored }: { job: Progressing }) {
   const job = useLiveJob(stored);
   return (
     <Stack gap={4} miw={140}>
-      <Progress value={Math.max(100 * job.progress, 4)} size="sm" animated aria-label={job.title} />
+      <Progress
+        value={Math.max(100 * job.progress, 4)}
+        size="sm"
+        animated
+        aria-label={job.title ?? "Progress"}
+      />
       <Text size="xs" c="dimmed">
         {job.stage || "Waiting for its turn"}
       </Text>

@@ -1,15 +1,21 @@
 import { useEffect, useSyncExternalStore } from "react";
 
 import { socketUrl, type Schema } from "../api/client";
-import { refresh } from "../api/queries";
+import { queries, refresh } from "../api/queries";
 
 export type Job = Schema<"Job">;
 
-export const isActive = (job: Job) => job.state === "queued" || job.state === "running";
+export type Progressing = Pick<Job, "id" | "progress" | "stage"> & {
+  state: string;
+  title?: string;
+};
 
-/** A worker in another process cannot reach the socket, so pages also poll while they wait. */
-export const pollWhileActive = (jobs: readonly Job[] = []) => jobs.some(isActive) && 3000;
+export const isActive = (job: Progressing) => job.state === "queued" || job.state === "running";
 
+/** Without Redis, another process cannot reach the socket, so pages also poll while they wait. */
+export const pollWhileActive = (jobs: readonly Progressing[] = []) => jobs.some(isActive) && 3000;
+
+const NO_ACCESS = 4401;
 const latest = new Map<string, Job>();
 const listeners = new Set<() => void>();
 
@@ -19,7 +25,7 @@ function subscribe(listener: () => void) {
 }
 
 /** `job` with its newest progress. */
-export function useLiveJob(job: Job): Job {
+export function useLiveJob<Known extends Progressing>(job: Known): Known | Job {
   const pushed = useSyncExternalStore(subscribe, () => latest.get(job.id));
   return pushed && isActive(job) && isActive(pushed) ? pushed : job;
 }
@@ -43,7 +49,8 @@ export function useLiveUpdates() {
         if (job) receive(job);
         else void refresh();
       };
-      socket.onclose = () => {
+      socket.onclose = ({ code }) => {
+        if (code === NO_ACCESS) void queries.invalidateQueries();
         latest.clear();
         timer = window.setTimeout(connect, 2000);
       };

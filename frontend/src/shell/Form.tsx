@@ -4,13 +4,14 @@ import type { ReactNode } from "react";
 
 interface Props<Values> {
   verb: string;
+  danger?: boolean;
   submit: (values: Values) => Promise<unknown>;
   onDone?: () => void;
   children: ReactNode;
 }
 
 /** Submits its inputs' text by their names, and shows what the server has against it. */
-export function Form<Values>({ verb, submit, onDone, children }: Props<Values>) {
+export function Form<Values>({ verb, danger, submit, onDone, children }: Props<Values>) {
   const sending = useMutation({ mutationFn: submit, onSuccess: () => onDone?.() });
   // Its choices may still be on their way.
   const incomplete = useIsFetching({ predicate: ({ state }) => state.data === undefined }) > 0;
@@ -24,7 +25,11 @@ export function Form<Values>({ verb, submit, onDone, children }: Props<Values>) 
       <Stack>
         {children}
         {sending.error && <Alert color="red">{sending.error.message}</Alert>}
-        <Button type="submit" loading={sending.isPending || incomplete}>
+        <Button
+          type="submit"
+          color={danger ? "red.8" : undefined}
+          loading={sending.isPending || incomplete}
+        >
           {verb}
         </Button>
       </Stack>

@@ -1,23 +1,35 @@
 import { AppShell, Button, Group, Menu, UnstyledButton } from "@mantine/core";
 import { IconChevronDown } from "@tabler/icons-react";
-import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
 import { Link, Outlet, useLocation } from "react-router";
 
+import { Enrolment } from "../account/Enrolment";
 import { api, body, type Schema } from "../api/client";
-import { ME, useAction } from "../api/queries";
+import { useAction } from "../api/queries";
+import { Entrance } from "../entrance/Entrance";
 import { SignInPage } from "../entrance/pages";
 import { useLiveUpdates } from "../jobs/live";
 import { Pending } from "./Failure";
 import { Logo } from "./Logo";
 import { MeContext, teamsAs } from "./me";
+import { useSitting } from "./useSitting";
 
 export function Shell() {
-  const me = useQuery({
-    queryKey: ME,
-    queryFn: () => body(api.GET("/api/me/")) as Promise<Schema<"Me"> | null>,
-  });
+  const me = useSitting();
   if (me.data === undefined) return <Pending error={me.error} />;
-  return me.data ? <SignedIn me={me.data} /> : <SignInPage />;
+  return me.data ? <Admitted me={me.data} /> : <SignInPage />;
+}
+
+function Admitted({ me }: { me: Schema<"Me"> }) {
+  // It stays up after the first code, so that the recovery codes can be read.
+  const [enrolling] = useState(me.must_enrol);
+  return enrolling || me.must_enrol ? (
+    <Entrance title="This site needs two-factor sign-in">
+      <Enrolment onDone={() => location.reload()} />
+    </Entrance>
+  ) : (
+    <SignedIn me={me} />
+  );
 }
 
 function SignedIn({ me }: { me: Schema<"Me"> }) {
@@ -36,6 +48,12 @@ function SignedIn({ me }: { me: Schema<"Me"> }) {
     { to: "/campaigns", label: "Campaigns", shown: me.teams.length },
     { to: "/models", label: "Models", shown: admin },
     { to: "/exchange", label: "Exchange", shown: admin || me.is_superuser },
+  ].filter(({ shown }) => shown);
+  const seldom = [
+    { to: "/account", label: "Your account", shown: true },
+    { to: "/people", label: "People", shown: admin || me.is_superuser },
+    { to: "/audit", label: "Audit log", shown: clinician || admin || me.is_superuser },
+    { to: "/operation", label: "Operation", shown: admin || me.is_superuser },
   ].filter(({ shown }) => shown);
   return (
     <AppShell header={{ height: 52 }}>
@@ -71,9 +89,14 @@ function SignedIn({ me }: { me: Schema<"Me"> }) {
               </Button>
             </Menu.Target>
             <Menu.Dropdown>
+              {seldom.map(({ to, label }) => (
+                <Menu.Item key={to} component={Link} to={to}>
+                  {label}
+                </Menu.Item>
+              ))}
               {me.is_superuser && (
                 <Menu.Item component="a" href="/admin/">
-                  Users and teams
+                  All users and teams
                 </Menu.Item>
               )}
               <Menu.Item component="a" href="/api/docs/">

@@ -2,7 +2,11 @@ import type { Schema } from "../api/client";
 
 export const NOTICE = "Viscera is for research and training. It is not a certified medical device.";
 
-export function patientFacts({ identifier, birth_date, sex }: Schema<"Patient">): string {
+export function patientFacts({
+  identifier,
+  birth_date,
+  sex,
+}: Partial<Omit<Schema<"ListedPatient">, "id">>): string {
   const facts = [identifier && `ID ${identifier}`, birth_date && `born ${day(birth_date)}`, sex];
   return facts.filter(Boolean).join(" · ");
 }

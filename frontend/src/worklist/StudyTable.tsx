@@ -6,9 +6,9 @@ import { JobProgress } from "../jobs/JobCard";
 import { isActive } from "../jobs/live";
 import { capitalised, count, day, moment, patientFacts } from "../shell/format";
 import { ReviewBadge } from "../study/ReviewBadge";
-import { currentVersion, leadingSeries, seriesSummary } from "../study/series";
+import { seriesSummary } from "../study/series";
 
-export function StudyTable({ studies }: { studies: Schema<"Study">[] }) {
+export function StudyTable({ studies }: { studies: Schema<"ListedStudy">[] }) {
   const navigate = useNavigate();
   return (
     <Paper withBorder>
@@ -25,8 +25,7 @@ export function StudyTable({ studies }: { studies: Schema<"Study">[] }) {
           </Table.Thead>
           <Table.Tbody>
             {studies.map((study) => {
-              const series = leadingSeries(study);
-              const version = series && currentVersion(series);
+              const { series, result } = study;
               const to = `/studies/${study.id}`;
               return (
                 <Table.Tr
@@ -52,14 +51,16 @@ export function StudyTable({ studies }: { studies: Schema<"Study">[] }) {
                       .filter(Boolean)
                       .join(" · ")}
                     <Small>
-                      {series && seriesSummary(series)}
-                      {study.series.length > 1 && ` · ${study.series.length - 1} more series`}
+                      {series && seriesSummary({ ...series, display: series })}
+                      {study.series_count > 1 && ` · ${study.series_count - 1} more series`}
                     </Small>
                   </Table.Td>
                   <Table.Td maw={380}>
-                    <Result study={study} version={version} />
+                    <Result {...study} />
                   </Table.Td>
-                  <Table.Td>{version && <ReviewBadge version={version} />}</Table.Td>
+                  <Table.Td>
+                    {result && <ReviewBadge version={{ approval: result.approved }} />}
+                  </Table.Td>
                   <Table.Td>
                     <Small>{moment(study.created_at)}</Small>
                   </Table.Td>
@@ -73,27 +74,22 @@ export function StudyTable({ studies }: { studies: Schema<"Study">[] }) {
   );
 }
 
-function Result({ study, version }: { study: Schema<"Study">; version?: Schema<"Segmentation"> }) {
-  const job = study.jobs.find((each) => each.kind === "segment");
+function Result({ result, segmenting: job }: Schema<"ListedStudy">) {
   if (job && isActive(job)) return <JobProgress job={job} />;
-  if (!version) {
+  if (!result) {
     return (
       <Text size="sm" c={job?.error ? "yellow.3" : "dimmed"} lineClamp={2}>
         {job?.error || "Not segmented"}
       </Text>
     );
   }
-  const {
-    structures: [organ = ""],
-    lesions,
-  } = version.report;
   return (
     <>
       <Text size="sm" fw={500} c="white">
-        {capitalised(organ)} {version.volume_texts[organ]}
+        {capitalised(result.organ)} {result.volume_text}
       </Text>
-      {lesions.length > 0 && (
-        <Small>{count(lesions.length, version.report.model ? "lesion candidate" : "lesion")}</Small>
+      {result.lesions > 0 && (
+        <Small>{count(result.lesions, result.by_model ? "lesion candidate" : "lesion")}</Small>
       )}
     </>
   );

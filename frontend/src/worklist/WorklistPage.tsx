@@ -54,11 +54,10 @@ function Worklist({ teams }: { teams: [Schema<"MyTeam">, ...Schema<"MyTeam">[]] 
 
   const studies = useQuery({
     queryKey: ["studies", text, page],
-    queryFn: () =>
-      body(api.POST("/api/studies/search/", { body: { text }, params: { query: { page } } })),
+    queryFn: () => body(api.POST("/api/worklist/search/", { body: { text, page } })),
     placeholderData: keepPreviousData,
     refetchInterval: ({ state }) =>
-      pollWhileActive(state.data?.results.flatMap((study) => study.jobs)),
+      pollWhileActive(state.data?.results.flatMap((study) => study.segmenting ?? [])),
   });
   const sample = useAction(() =>
     body(api.POST("/api/samples/", { params: { query: { team: `${team}` } } })),
@@ -109,7 +108,7 @@ function Worklist({ teams }: { teams: [Schema<"MyTeam">, ...Schema<"MyTeam">[]] 
           <Pending error={studies.error} />
         ) : studies.data.count ? (
           <>
-            <StudyTable studies={studies.data.results as Schema<"Study">[]} />
+            <StudyTable studies={studies.data.results} />
             <Pagination
               total={Math.ceil(studies.data.count / PAGE_SIZE)}
               value={page}

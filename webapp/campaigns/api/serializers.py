@@ -8,7 +8,7 @@ from webapp.accounts.access import user_of
 from webapp.campaigns.models import Assignment, Campaign, Frame
 from webapp.datasets.api.serializers import AuditSerializer, part_url
 from webapp.datasets.models import Version, parted
-from webapp.jobs.api import JobSerializer, noteworthy
+from webapp.jobs.api import JobSerializer
 
 
 class VersionField(serializers.PrimaryKeyRelatedField[Version]):
@@ -88,7 +88,9 @@ class CampaignSerializer(serializers.ModelSerializer[Campaign]):
 
     @extend_schema_field(JobSerializer(many=True))
     def get_jobs(self, campaign: Campaign) -> Any:
-        return JobSerializer(noteworthy(campaign.jobs.filter(forgotten=False))[:5], many=True).data
+        return JobSerializer(
+            (campaign.jobs.filter(noteworthy=True, forgotten=False))[:5], many=True
+        ).data
 
 
 class CampaignChangesSerializer(CampaignSerializer):

@@ -6,7 +6,7 @@ from rest_framework import serializers
 
 from webapp.accounts.access import user_of
 from webapp.datasets.models import Dataset, Entry, Item, Source, Version, parted
-from webapp.jobs.api import JobSerializer, noteworthy
+from webapp.jobs.api import JobSerializer
 from webapp.jobs.models import Job
 from webapp.uploads.api import FilesSerializer
 
@@ -118,7 +118,7 @@ class DatasetDetailSerializer(DatasetSerializer):
     @extend_schema_field(JobSerializer(many=True))
     def get_jobs(self, dataset: Dataset) -> Any:
         jobs = Job.objects.visible_to(user_of(self.context["request"])).filter(datasets=dataset)
-        return JobSerializer(noteworthy(jobs)[:20], many=True).data
+        return JobSerializer(jobs.filter(noteworthy=True)[:20], many=True).data
 
     def get_may_delete(self, dataset: Dataset) -> bool:
         return dataset.managed_by(user_of(self.context["request"]))

@@ -4,8 +4,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from uuid import uuid4
 
-from django.utils.crypto import salted_hmac
-
 from inference.evaluation.pictures import overview
 from inference.progress import Progress
 from inference.refusal import Refusal
@@ -16,8 +14,9 @@ from inference.splits import digest
 from inference.volumes.formats.nifti import write_nifti
 from inference.volumes.hounsfield import in_hounsfield_units
 from inference.volumes.volume import LabelMap, Volume
+from webapp.audit.jobs import record_export
 from webapp.datasets.drafts import Draft, Incoming
-from webapp.datasets.models import Item
+from webapp.datasets.models import Item, pseudonym
 from webapp.studies.models import Segmentation
 from webapp.studies.versions import labels_of, volume_of
 
@@ -87,10 +86,7 @@ def add_approved(draft: Draft, segmentations: Sequence[Segmentation], progress: 
         incoming.item.facts["approval"] = version
         origin = "Approved by a clinician, and de-identified"
         draft.add_source([incoming], name=name, origin=origin, synthetic=series.study.synthetic)
-
-
-def pseudonym(pk: object) -> str:
-    return salted_hmac("dataset pseudonym", str(pk), algorithm="sha256").hexdigest()[:16]
+        record_export(draft.work.job, series)
 
 
 def _check_fits(draft: Draft, modality: str, structures: list[str]) -> None:

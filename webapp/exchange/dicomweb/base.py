@@ -1,5 +1,6 @@
 """What the three services share."""
 
+from collections.abc import Collection
 from typing import Any
 
 from django.db.models import QuerySet
@@ -7,8 +8,10 @@ from django.http import JsonResponse
 from pydicom import Dataset
 
 from webapp.accounts.access import user_of
+from webapp.audit.recording import record
+from webapp.audit.requests import actor_of
 from webapp.core.api import RawView
-from webapp.studies.models import Instance
+from webapp.studies.models import Instance, Study
 
 COLUMNS = {"study": "study_uid", "series": "series_uid", "instance": "sop_uid"}
 
@@ -21,6 +24,9 @@ class DicomWebView(RawView):
         rows = Instance.objects.visible_to(user_of(self.request))
         named = {COLUMNS[level]: uid for level, uid in self.kwargs.items() if level in COLUMNS}
         return rows.filter(study__isnull=False, **named).exclude(sop_uid="")
+
+    def log(self, action: str, studies: Collection[Any]) -> None:
+        record(actor_of(self.request), action, "DICOMweb", Study.objects.filter(pk__in=studies))
 
 
 def as_json(values: dict[str, Any]) -> dict[str, Any]:

@@ -17,7 +17,8 @@ from rest_framework.request import Request
 
 from inference.export.references import mend_uids
 from inference.volumes.dicom import tags
-from webapp.core.downloads import chunks_of, streamed
+from webapp.core.downloads import streamed
+from webapp.core.storage import chunks_of
 from webapp.exchange.dicomweb.base import DicomWebView
 from webapp.studies.models import Instance
 
@@ -33,6 +34,8 @@ Part = tuple[str, Iterable[bytes]]
 
 
 class RetrieveView(DicomWebView):
+    logged_as = "exported"
+
     def get(self, request: Request, **_: str) -> HttpResponseBase:
         rows = self.rows()
         self.check_syntaxes({_syntax(row) for row in rows})
@@ -43,6 +46,7 @@ class RetrieveView(DicomWebView):
             raise Http404
         if len({row.study_id for row in rows}) > 1:
             raise NotAcceptable("Different patients' studies share this UID. Use the REST API.")
+        self.log(self.logged_as, [rows[0].study_id])
         return rows
 
     def check_syntaxes(self, stored: set[str]) -> None:
@@ -54,6 +58,8 @@ class RetrieveView(DicomWebView):
 
 
 class MetadataView(RetrieveView):
+    logged_as = "saw"
+
     def get(self, request: Request, **_: str) -> HttpResponseBase:
         def documents(rows: list[Instance]) -> Iterator[bytes]:
             for number, row in enumerate(rows):
@@ -67,6 +73,8 @@ class MetadataView(RetrieveView):
 
 
 class FramesView(RetrieveView):
+    logged_as = "saw"
+
     def get(self, request: Request, **named: str) -> HttpResponseBase:
         row = self.rows()[0]
         dataset, syntax = _dataset(row), _syntax(row)

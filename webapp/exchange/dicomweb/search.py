@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from datetime import date
 from typing import Any
 
-from django.db.models import Count, Min, Q, QuerySet
+from django.db import connection
+from django.db.models import Count, Min, Q
 from django.http import HttpResponseBase
 from pydicom.datadict import keyword_for_tag
 from rest_framework.request import Request
@@ -37,7 +38,7 @@ TEXTS = {
     },
 }
 DATES = {"StudyDate": "study__date", "PatientBirthDate": "study__patient__birth_date"}
-GROUPS = {"studies": ["study"], "series": ["study", "series_uid"], "instances": ["id"]}
+GROUPS = {"studies": ["study"], "series": ["study", "series_uid"], "instances": ["study", "id"]}
 SERIES_KEYWORDS = "Modality", "SeriesNumber", "SeriesDescription"
 MOST_RESULTS = 10_000
 
@@ -57,15 +58,16 @@ class SearchView(DicomWebView):
             _number(request, *each) for each in (("offset", 0), ("limit", MOST_RESULTS))
         )
         groups = rows.values(*GROUPS[level]).annotate(first=Min("created_at")).order_by("-first")
-        found = list(self._describe(level, groups[offset : offset + min(limit, MOST_RESULTS)]))
-        response = json_response(found)
+        page = list(groups[offset : offset + min(limit, MOST_RESULTS)])
+        self.log("saw", {group["study"] for group in page})
+        response = json_response(list(self._describe(level, page)))
         if ignored:
             response["Warning"] = (
                 '299 viscera "Some query keys are not supported and were ignored."'
             )
         return response
 
-    def _describe(self, level: str, groups: QuerySet[Any, Any]) -> Iterator[dict[str, Any]]:
+    def _describe(self, level: str, groups: list[Any]) -> Iterator[dict[str, Any]]:
         everything = self.instances().select_related("study__patient")
         if level == "instances":
             rows = everything.filter(pk__in=[group["id"] for group in groups])
@@ -93,10 +95,11 @@ def _condition(keyword: str, value: str) -> Q | None:
     if keyword in TEXTS:
         choices = re.split(r"[,\\]", value) if keyword == "ModalitiesInStudy" else [value]
         pattern = "|".join(map(re.escape, choices)).replace(r"\?", ".")
-        # Each * takes the first match and never backtracks, so no query can be made slow.
+        # No query may be made slow by backtracking. PostgreSQL's engine never does it.
+        group = "?>" if connection.vendor == "sqlite" else "?:"
         first, *middle = re.split(r"(?:\\\*)+", pattern)
         last = [f".*{middle.pop()}"] if middle else []
-        pattern = "".join([first, *(f"(?>.*?{part})" for part in middle), *last])
+        pattern = "".join([first, *(f"({group}.*?{part})" for part in middle), *last])
         return Q(**{f"{TEXTS[keyword]}__iregex": f"^(?:{pattern})$"})
     if keyword in DATES:
         first, dash, last_day = value.partition("-")

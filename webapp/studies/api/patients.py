@@ -24,6 +24,11 @@ from webapp.studies.models import (
 PAGE = OpenApiParameter("page", int)
 
 
+def searched_for(request: Request) -> Q:
+    words = folded(validated(serializers.SearchSerializer, request)["text"]).split()
+    return Q(*(("search_text__contains", word) for word in words))
+
+
 class PatientViewSet(
     Readable, mixins.UpdateModelMixin, mixins.DestroyModelMixin, VisibleRows[Patient]
 ):
@@ -63,9 +68,7 @@ class StudyViewSet(Readable, mixins.DestroyModelMixin, VisibleRows[Study]):
     @action(["post"], detail=False)
     def search(self, request: Request) -> Response:
         """By name, ID, date, description or accession. A POST keeps names out of URLs."""
-        for word in folded(validated(serializers.SearchSerializer, request)["text"]).split():
-            found = Q(search_text__contains=word) | Q(patient__search_text__contains=word)
-            self.queryset = self.queryset.filter(found)
+        self.queryset = self.queryset.filter(searched_for(request))
         return self.list(request)
 
     @starts_job()

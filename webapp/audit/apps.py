@@ -1,0 +1,8 @@
+from django.apps import AppConfig
+
+
+class AuditConfig(AppConfig):
+    name = "webapp.audit"
+
+    def ready(self) -> None:
+        from webapp.audit import jobs  # noqa: F401

@@ -1,0 +1,1 @@
+"""Keeping a site running: health, metrics, backups, upgrades and tidying."""
