@@ -38,7 +38,7 @@ def build_seg(
 
 def _segment(number: int, name: str, report: Report) -> hd.seg.SegmentDescription:
     model, kinds = report.model, hd.seg.SegmentAlgorithmTypeValues
-    algorithm = None
+    algorithm, by_model = None, kinds.SEMIAUTOMATIC if report.corrected_by else kinds.AUTOMATIC
     if model:
         algorithm = hd.AlgorithmIdentificationSequence(
             f"{MANUFACTURER} {model.name}"[:64], codes.DCM.ArtificialIntelligence, model.sha256[:16]
@@ -47,7 +47,7 @@ def _segment(number: int, name: str, report: Report) -> hd.seg.SegmentDescriptio
         number,
         f"{name} (not assessed)" if name in report.not_assessed else name[:64],
         *concepts_of(name),
-        algorithm_type=kinds.AUTOMATIC if model else kinds.MANUAL,
+        algorithm_type=by_model if model else kinds.MANUAL,
         algorithm_identification=algorithm,
         display_color=hd.color.CIELabColor.from_rgb(*colour_of(number)),
     )

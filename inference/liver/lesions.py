@@ -1,6 +1,6 @@
 """Each lesion's size, place and distance from vessels."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +10,7 @@ from scipy.spatial import ConvexHull, KDTree, QhullError
 from scipy.spatial.distance import pdist
 
 from inference.liver.report import Lesion
-from inference.volumes.geometry import Box, Vector, transform
+from inference.volumes.geometry import Box, Vector, bounding_box, transform
 from inference.volumes.masks import Mask, pieces_of
 from inference.volumes.structures import LESION, VESSEL
 from inference.volumes.volume import LabelMap, Volume
@@ -28,6 +28,14 @@ class Piece:
     def indices(self) -> NDArray[np.intp]:
         return np.asarray(np.argwhere(self.mask) + [side.start for side in self.box])
 
+    def centre_mm(self, labels: LabelMap) -> Vector:
+        """The centroid of a crescent lies outside it, so take the nearest voxel that does not."""
+        indices = self.indices
+        centre = indices.mean(axis=0)
+        nearest = indices[np.linalg.norm((indices - centre) * labels.spacing_mm, axis=1).argmin()]
+        outside = (np.abs(nearest - centre) > 0.5).any()
+        return transform(labels.voxel_to_world, nearest if outside else centre)
+
     def diameter_mm(self, spacing_mm: Vector) -> float:
         """The longest axial chord.
 
@@ -38,9 +46,26 @@ class Piece:
 
 
 def separate(mask: Mask) -> Iterator[Piece]:
-    pieces, _ = pieces_of(mask)
+    if (around := bounding_box(mask)) is None:
+        return
+    pieces, _ = pieces_of(mask[around])
     for number, box in enumerate(ndimage.find_objects(pieces), start=1):
-        yield Piece(box, pieces[box] == number)
+        sides = zip(around, box, strict=True)
+        placed = tuple(slice(a.start + b.start, a.start + b.stop) for a, b in sides)
+        yield Piece(placed, pieces[box] == number)
+
+
+def largest_first(labels: LabelMap) -> list[Piece]:
+    return sorted(separate(labels.voxels == LESION), key=lambda piece: -piece.mask.sum())
+
+
+def pieces_for(lesions: Sequence[Lesion], labels: LabelMap) -> list[Piece]:
+    """The voxels of a report's lesions. They are matched by place, as two may be of one size."""
+    pieces = largest_first(labels)
+    if not lesions or lesions[0].centre_mm is None:
+        return pieces[: len(lesions)]
+    centres = KDTree([piece.centre_mm(labels) for piece in pieces])
+    return [pieces[at] for at in centres.query([each.centre_mm for each in lesions])[1]]
 
 
 def measure_lesions(scan: Volume, labels: LabelMap, hounsfield: bool) -> list[Lesion]:
@@ -48,24 +73,18 @@ def measure_lesions(scan: Volume, labels: LabelMap, hounsfield: bool) -> list[Le
     spacing_mm = labels.spacing_mm
     vessel_voxels = np.argwhere(labels.voxels == VESSEL)
     vessels = KDTree(vessel_voxels * spacing_mm) if len(vessel_voxels) else None
-    pieces = sorted(separate(labels.voxels == LESION), key=lambda piece: -piece.mask.sum())
     lesions = []
-    for number, piece in enumerate(pieces, start=1):
-        indices = piece.indices
-        # The centroid of a crescent lies outside it, so take the nearest voxel that does not.
-        centre = indices.mean(axis=0)
-        nearest = indices[np.linalg.norm((indices - centre) * spacing_mm, axis=1).argmin()]
-        if (np.abs(nearest - centre) > 0.5).any():
-            centre = nearest
-        x, y, z = transform(labels.voxel_to_world, centre).round(1).tolist()
+    for number, piece in enumerate(largest_first(labels), start=1):
+        x, y, z = piece.centre_mm(labels).round(1).tolist()
         mean_hu = round(float(scan.voxels[piece.box][piece.mask].mean()), 1)
         lesions.append(
             Lesion(
                 number=number,
-                volume_ml=round(len(indices) * labels.voxel_ml, 3),
+                volume_ml=round(int(piece.mask.sum()) * labels.voxel_ml, 3),
                 diameter_mm=round(piece.diameter_mm(spacing_mm), 1),
                 mean_hu=mean_hu if hounsfield else None,
                 centre_ras_mm=(x, y, z) if labels.oriented else None,
+                centre_in_file_mm=None if labels.oriented else (x, y, z),
                 vessel_distance_mm=_gap_mm(piece, vessels, spacing_mm) if vessels else None,
             )
         )

@@ -6,7 +6,7 @@ import numpy as np
 
 from inference.liver.lesions import measure_lesions
 from inference.liver.report import ModelReference, Recall, Report
-from inference.volumes.geometry import bounding_box
+from inference.volumes.geometry import bounding_box, transform
 from inference.volumes.structures import LIVER, LIVER_STRUCTURES, is_liver
 from inference.volumes.volume import LabelMap, Volume
 
@@ -14,6 +14,7 @@ EDGES = (("left", "right"), ("back", "front"), ("bottom", "top"))
 CUT_MM2 = 30
 """A smaller area on the scan's edge is the organ's tip just reaching it."""
 
+CUT = "is cut by the scan's edge"
 CANDIDATES = (
     "Lesions are candidates until a clinician reviews them. The model misses some, small ones "
     "most of all, so this result does not rule out any lesion."
@@ -56,7 +57,7 @@ def measure(
     if cuts:
         where = " and the ".join(cuts) if scan.oriented else "edge"
         notes.append(
-            f"The {structures[0]} is cut by the scan's edge (at the {where}), so its true volume "
+            f"The {structures[0]} {CUT} (at the {where}), so its true volume "
             "is at least the one given."
         )
     return Report(
@@ -77,7 +78,15 @@ def measure(
         lesion_note=CANDIDATES if liver and model else None,
         lesion_recall=list(recall),
         warnings=notes,
+        centre_ras_mm=_centre(labels) if scan.oriented else None,
     )
+
+
+def _centre(labels: LabelMap) -> tuple[float, float, float] | None:
+    if not len(sampled := np.argwhere(labels.voxels[::3, ::3])):
+        return None
+    x, y, z = transform(labels.voxel_to_world, sampled.mean(axis=0) * [3, 3, 1]).round(1).tolist()
+    return x, y, z
 
 
 def _cut_edges(scan: Volume, labels: LabelMap) -> list[str]:

@@ -5,6 +5,11 @@ from pydantic import BaseModel
 NOTICE = "Viscera is for research and training. It is not a certified medical device."
 
 
+def millilitres(volume_ml: float, at_least: bool, decimals: int = 1) -> str:
+    number = f"{volume_ml:,.0f}" if volume_ml >= 100 else f"{volume_ml:.{decimals}f}"
+    return f"at least {number} mL" if at_least else f"{number} mL"
+
+
 class ModelReference(BaseModel, frozen=True):
     name: str
     sha256: str
@@ -24,6 +29,16 @@ class Lesion(BaseModel, frozen=True):
 
     vessel_distance_mm: float | None
     """Surface to surface; 0 if they touch, None if vessels were not assessed."""
+
+    centre_in_file_mm: tuple[float, float, float] | None = None
+    """Takes the place of `centre_ras_mm` if the scan's orientation is unknown."""
+
+    accepted: bool = False
+    """A clinician has confirmed it, or drew it."""
+
+    @property
+    def centre_mm(self) -> tuple[float, float, float] | None:
+        return self.centre_ras_mm or self.centre_in_file_mm
 
 
 class Recall(BaseModel, frozen=True):
@@ -59,6 +74,13 @@ class Report(BaseModel, frozen=True):
     lesion_note: str | None
     lesion_recall: list[Recall]
     warnings: list[str]
+    centre_ras_mm: tuple[float, float, float] | None = None
+    """Of the labelled voxels."""
+
+    corrected_by: list[str] = []
+    """Everyone who has changed the labels since they were made or imported."""
+
+    rejected_lesions: int = 0
     notice: str = NOTICE
 
     def volume_text(self, structure: str) -> str:
@@ -66,8 +88,7 @@ class Report(BaseModel, frozen=True):
             return "not assessed"
         if self.model and structure == "lesion" and not volume_ml:
             return "no candidates"
-        number = f"{volume_ml:,.0f}" if volume_ml >= 100 else f"{volume_ml:.1f}"
-        return f"at least {number} mL" if self.at_least else f"{number} mL"
+        return millilitres(volume_ml, self.at_least)
 
     def remarks(self) -> list[str]:
         """All that a reader of the numbers must be told, as sentences."""
@@ -75,10 +96,14 @@ class Report(BaseModel, frozen=True):
         remarks += [
             f"{n.capitalize()}: not assessed. {why}" for n, why in self.not_assessed.items()
         ]
+        if self.corrected_by:
+            remarks.append(f"The labels were corrected by {', '.join(self.corrected_by)}.")
         return [*remarks, *self.lesion_remarks(), self.notice]
 
     def lesion_remarks(self) -> list[str]:
         remarks = [self.lesion_note] if self.lesion_note else []
         if sizes := [f"{r.found} of {r.total} ({r.size})" for r in self.lesion_recall if r.total]:
             remarks.append(f"Of real lesions in held-out patients, it found {', '.join(sizes)}.")
+        if self.rejected_lesions:
+            remarks.append(f"Rejected on review, and counted as liver: {self.rejected_lesions}.")
         return remarks

@@ -1,1 +1,1 @@
-"""Resection plans: what is taken, and what is left."""
+"""Resection planning: `Cuts` in a `Liver` give a `Specimen`, which `assess` measures."""

@@ -57,13 +57,15 @@ class RayCaster:
         nested: bool = True,
         memory_bytes: int = MEMORY_BYTES,
         known_hounsfield: bool = False,
+        resected: LabelMap | None = None,
     ) -> None:
         self.device, self.nested = graphics_device(), nested
+        self.wholes = (0, CHANNELS - 1) if resected else (0,)
         self.hounsfield = known_hounsfield or in_hounsfield_units(scan)
         scan = scan.canonical()
         self.centre = transform(scan.voxel_to_world, (np.array(scan.shape) - 1) / 2)
         self.size_mm = scan.shape * scan.spacing_mm
-        self.masks = masks_of(labels.canonical(), nested) if labels else None
+        self.masks = masks_of(labels.canonical(), nested, resected) if labels else None
         self.mask_texture = texture_of(
             self.masks.values if self.masks else np.zeros((1, 1, 1, CHANNELS)), "uint8"
         )
@@ -150,7 +152,7 @@ class RayCaster:
         voxel_mm = float(spacing_mm.prod() ** (1 / 3))
         has_parts = self.nested and len(channels) > 1
         opacities = [
-            (WHOLE_OPACITY if c == 0 and has_parts else PART_OPACITY) * (c in channels)
+            (WHOLE_OPACITY if c in self.wholes and has_parts else PART_OPACITY) * (c in channels)
             for c in range(CHANNELS)
         ]
         padded = [*views, *views][:2]

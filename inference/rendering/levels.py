@@ -84,20 +84,24 @@ def brick_extremes(values: NDArray[Any], pick: Callable[[Any, Any], Any]) -> NDA
     return values
 
 
-def masks_of(labels: LabelMap, nested: bool) -> Block | None:
+def masks_of(labels: LabelMap, nested: bool, resected: LabelMap | None = None) -> Block | None:
     """Soft masks around the labels, whose half level is a smooth surface.
 
     With `nested`, label 1 is the whole that holds the others, as a liver holds its lesions.
+    The part of that whole which is `resected` moves to the last channel.
     """
     if (box := bounding_box(labels.voxels)) is None:
         return None
-    labels = labels.cropped(grown(box, 4, labels.shape))
+    labels = labels.cropped(box := grown(box, 4, labels.shape))
     numbers = np.ascontiguousarray(labels.voxels.T)
     block = Block(np.zeros((*numbers.shape, CHANNELS), np.uint8), labels.voxel_to_world)
     for channel in range(min(int(numbers.max()), CHANNELS)):
         open_ended = channel == CHANNELS - 1 or (nested and channel == 0)
         mask = numbers > channel if open_ended else numbers == channel + 1
         block.values[..., channel] = mask * np.uint8(255)
+    if resected:
+        block.values[..., -1] = block.values[..., 0] * resected.canonical().voxels[box].T
+        block.values[..., 0] -= block.values[..., -1]
     while block.spacing_mm.min() < MASK_MM / 1.5 and max(block.values.shape[:3]) > 128:
         block = block.halved()
     smooth = ndimage.gaussian_filter(block.values, 0.7, radius=1, axes=(0, 1, 2))

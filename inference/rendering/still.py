@@ -32,7 +32,19 @@ def render_still(
         raise Refusal(f"The preset {name} {problem}. Choose from: {', '.join(presets)}.")
     if labels and not labels.canonical().shares_grid_with(scan.canonical()):
         raise Refusal("The labels are not on this scan's grid. Are they another scan's?")
-    caster = RayCaster(scan, labels)
+    look = Look(presets[name or next(iter(presets))])
+    return photograph(RayCaster(scan, labels), look, size, turn_degrees, rise_degrees, stereo)
+
+
+def photograph(
+    caster: RayCaster,
+    look: Look,
+    size: tuple[int, int],
+    turn_degrees: float = 0,
+    rise_degrees: float = 0,
+    stereo: bool = False,
+) -> NDArray[np.uint8]:
+    """From just so far that all of the caster's scan is in the picture."""
     around = partial(
         orbit,
         caster.centre,
@@ -42,7 +54,6 @@ def render_still(
     )
     (probe,) = around(distance_mm=1)
     views = around(distance_mm=_distance_that_fits(probe, caster), stereo=stereo)
-    look = Look(presets[name or next(iter(presets))])
     return caster.render(look, views, size, BEST)[..., :3]
 
 

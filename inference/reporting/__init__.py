@@ -1,1 +1,1 @@
-"""A segmentation as a document."""
+"""A `Case` as a PDF for people and as a table for spreadsheets."""

@@ -9,6 +9,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from inference.planning.figures import PLANNED_STRUCTURES
 from inference.rendering.camera import View
 from inference.rendering.caster import RayCaster
 from inference.rendering.levels import CHANNELS
@@ -35,9 +36,10 @@ class Hologram:
 
     @classmethod
     def of(cls, loaded: Loaded) -> "Hologram":
-        caster = RayCaster(loaded.scan, loaded.labels, nested=is_liver(loaded.structures))
+        nested = is_liver(loaded.structures)
+        caster = RayCaster(loaded.scan, loaded.labels, nested, resected=loaded.resected)
         caster.prepare(COARSEST_LEVEL)
-        names = loaded.structures
+        names = PLANNED_STRUCTURES if loaded.resected else loaded.structures
         if len(names) > CHANNELS:
             names = [*names[: CHANNELS - 1], "others"]
         subject = Subject(

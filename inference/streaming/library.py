@@ -13,6 +13,8 @@ class Loaded:
     scan: Volume
     labels: LabelMap | None
     structures: list[str]
+    resected: LabelMap | None = None
+    """What a plan removes from a liver."""
 
 
 @dataclass(frozen=True)

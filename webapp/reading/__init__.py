@@ -1,1 +1,1 @@
-"""Corrections, resection plans and reports."""
+"""The reading room: corrections, measurements, resection plans and reports."""

@@ -7,9 +7,14 @@ from uuid import UUID
 from django.db.models import QuerySet
 
 from inference.liver.report import Report
+from inference.planning.cuts import Cuts
+from inference.planning.figures import Resection
+from inference.planning.liver import Liver
+from inference.planning.specimen import Specimen
 from inference.refusal import Refusal
 from inference.streaming import scene
 from inference.streaming.library import Loaded, Record
+from webapp.reading.models import standing_plan
 from webapp.streams.models import Session
 from webapp.studies.models import Series
 from webapp.studies.versions import labels_of, volume_of
@@ -39,9 +44,12 @@ class TeamLibrary:
             lines.append(f"{kind}: {len(lesions)}, largest {sizes} mm")
         elif report.lesion_note:
             lines.append("Lesions are not ruled out")
+        labels, resected = labels_of(version, self.scratch), None
+        if plan := standing_plan(version):
+            resected = Specimen(Liver(labels, report), Cuts(**plan.cuts)).as_labels(labels)
+            lines += Resection(**plan.resection).summary()
         lines.append("Approved" if hasattr(version, "approval") else "Unreviewed")
-        labels = labels_of(version, self.scratch)
-        return Loaded(_caption(row, lines), volume_of(row), labels, report.structures)
+        return Loaded(_caption(row, lines), volume_of(row), labels, report.structures, resected)
 
     def record(self, series: str) -> Record | None:
         if (row := self._find(series)) is None:
@@ -51,6 +59,7 @@ class TeamLibrary:
             row.revision,
             version and version.pk,
             hasattr(version, "approval"),
+            version and standing_plan(version),
             _caption(row, []),
         )
         marks = [

@@ -9,9 +9,9 @@ from isal import igzip
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
-from inference.volumes.geometry import LPS_TO_RAS, transform
+from inference.volumes.geometry import LPS_TO_RAS, Affine, affine_from, shifted, transform
 from inference.volumes.hounsfield import in_hounsfield_units
-from inference.volumes.volume import Grid, Volume
+from inference.volumes.volume import Grid, LabelMap, Volume
 from webapp.jobs.work import Work
 
 SLAB_SLICES = 16
@@ -66,6 +66,26 @@ class Display(BaseModel):
                 "notes": volume.notes,
             }
         )
+
+    @property
+    def voxel_to_world(self) -> Affine:
+        steps = np.multiply(self.directions, LPS_TO_RAS) * np.array(self.spacing_mm)[:, None]
+        return affine_from(list(steps), self.origin_mm * LPS_TO_RAS)
+
+    def labelled_slices(self, overlay: str) -> LabelMap:
+        """Of a stored overlay, only the slices from the first with a label to the last."""
+        columns, rows, slices = self.dimensions
+        labelled = {}
+        with default_storage.open(overlay) as file, igzip.open(file) as stream:
+            for number in range(slices):
+                if (values := np.frombuffer(stream.read(rows * columns), np.uint8)).any():
+                    labelled[number] = values.reshape(rows, columns)
+        first = min(labelled, default=0)
+        voxels = np.zeros((max(labelled, default=0) - first + 1, rows, columns), np.uint8)
+        for number, values in labelled.items():
+            voxels[number - first] = values
+        affine = shifted(self.voxel_to_world, (0, 0, first))
+        return LabelMap(voxels.T, affine, oriented=self.oriented)
 
 
 class StoredVolume(BaseModel):

@@ -1,7 +1,9 @@
 """Storing and loading segmentations."""
 
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 from django.db.models import Max
 
 from inference.liver.report import Report
@@ -19,7 +21,12 @@ def volume_of(series: Series) -> Volume:
 
 
 def labels_of(segmentation: Segmentation, scratch: Path) -> LabelMap:
-    return read_labels(local_file([str(segmentation.labels.name)], scratch))
+    stored = StoredVolume.model_validate(segmentation.series.volume)
+    labels = read_labels(local_file([str(segmentation.labels.name)], scratch))
+    if segmentation.outdated or stored.display.oriented:
+        return labels
+    # A file cannot hold a place without claiming an orientation.
+    return replace(labels, voxel_to_world=np.array(stored.voxel_to_world), oriented=False)
 
 
 def draft_version(
@@ -37,8 +44,14 @@ def draft_version(
     )
 
 
+def hold_versions(series: Series) -> None:
+    """Until this transaction ends, no other can add a version."""
+    Series.objects.select_for_update().get(pk=series.pk)
+
+
 def add_version(draft: Segmentation, series: Series) -> Segmentation:
     """`series` is the row as it stood when the labels were made. Call in a transaction."""
+    hold_versions(series)
     latest = series.segmentations.aggregate(latest=Max("version"))["latest"]
     draft.series, draft.revision, draft.version = series, series.revision, (latest or 0) + 1
     draft.save()

@@ -1,3 +1,4 @@
+import math
 from typing import Any
 
 from django.urls import reverse
@@ -44,7 +45,7 @@ class SegmentationSerializer(serializers.ModelSerializer[Segmentation]):
 
     @extend_schema_field(Report)  # type: ignore[arg-type]
     def get_report(self, segmentation: Segmentation) -> Any:
-        return segmentation.report
+        return Report(**segmentation.report).model_dump(mode="json")
 
     def get_volume_texts(self, segmentation: Segmentation) -> dict[str, str]:
         report = Report(**segmentation.report)
@@ -96,11 +97,19 @@ class StudySerializer(serializers.ModelSerializer[Study]):
         ]
 
 
+def point_field() -> serializers.ListField:
+    coordinate = serializers.FloatField(min_value=-1e6, max_value=1e6, validators=[_finite])
+    return serializers.ListField(child=coordinate, min_length=3, max_length=3)
+
+
+def _finite(value: float) -> None:
+    if math.isnan(value):
+        raise serializers.ValidationError("A valid number is required.")
+
+
 class MarkSerializer(serializers.ModelSerializer[Mark]):
     series = serializers.UUIDField(source="series_id")
-    point_ras_mm = serializers.ListField(
-        child=serializers.FloatField(min_value=-1e6, max_value=1e6), min_length=3, max_length=3
-    )
+    point_ras_mm = point_field()
     author = serializers.CharField(source="author.display_name", read_only=True)
 
     class Meta:

@@ -35,6 +35,12 @@ class Readable(mixins.ListModelMixin, mixins.RetrieveModelMixin):
     pass
 
 
+def up_to_date(segmentation: Segmentation) -> Segmentation:
+    if segmentation.outdated:
+        raise Refusal("More slices have come since this version was made. Use a newer one.")
+    return segmentation
+
+
 class SeriesViewSet(Readable, VisibleRows[Series]):
     queryset, serializer_class = SERIES, serializers.SeriesSerializer
 
@@ -47,6 +53,12 @@ class SeriesViewSet(Readable, VisibleRows[Series]):
         if int(number) >= len(slabs):
             raise Http404
         return download(slabs[int(number)], gzipped=True)
+
+    @extend_schema(responses=serializers.MarkSerializer(many=True))
+    @action(detail=True, pagination_class=None, queryset=Series.objects.all())
+    def marks(self, request: Request, pk: str) -> Response:
+        marks = self.get_object().marks.select_related("author")
+        return Response(serializers.MarkSerializer(marks, many=True).data)
 
     @starts_job()
     @action(["post"], detail=True)
@@ -79,15 +91,15 @@ class SegmentationViewSet(Readable, VisibleRows[Segmentation]):
     @action(detail=True)
     def overlay(self, request: Request, pk: str) -> HttpResponseBase:
         """One byte a voxel, laid out as the series' `display` describes."""
-        return download(str(self._current().overlay.name), gzipped=True)
+        return download(str(up_to_date(self.get_object()).overlay.name), gzipped=True)
 
     @extend_schema(request=None)
     @action(["post"], detail=True)
     def approve(self, request: Request, pk: str) -> Response:
         with transaction.atomic():
-            segmentation = self._current()
-            if not hasattr(segmentation, "approval"):
-                Approval.objects.create(segmentation=segmentation, by=user_of(request))
+            segmentation = up_to_date(self.get_object())
+            by = {"by": user_of(request)}
+            if Approval.objects.get_or_create(segmentation=segmentation, defaults=by)[1]:
                 result_issued.send(Segmentation, segmentation=segmentation, approved=True)
                 announce(segmentation.team_id)
         return self.retrieve(request)
@@ -97,16 +109,10 @@ class SegmentationViewSet(Readable, VisibleRows[Segmentation]):
     def export(self, request: Request, pk: str) -> Response:
         """Make a zip in one format. The job's `file_url` has it."""
         study, given = (
-            self._current().series.study,
+            up_to_date(self.get_object()).series.study,
             validated(serializers.ExportSerializer, request),
         )
         return started(study.start("export", "Export", user_of(request), segmentation=pk, **given))
-
-    def _current(self) -> Segmentation:
-        segmentation = self.get_object()
-        if segmentation.outdated:
-            raise Refusal("More slices have come since this version was made. Use a newer one.")
-        return segmentation
 
 
 class MarkViewSet(Readable, mixins.DestroyModelMixin, VisibleRows[Mark]):

@@ -10,6 +10,7 @@ const METRES_WIDE = 0.4;
 const MARGIN = 20;
 const ROW = 88;
 const ROWS_FROM = 470;
+const LINES_HIGH = 8 * 36;
 const ACCENT = "#38d9c4";
 
 interface Button extends Action {
@@ -122,7 +123,8 @@ export class Panel extends three.Mesh<three.PlaneGeometry, three.MeshBasicMateri
       HEIGHT,
     );
     write(title, MARGIN, 42, 42, "white");
-    lines.slice(0, 8).forEach((line, index) => write(line, MARGIN, 92 + 36 * index, 29, "#d5dde6"));
+    const pitch = Math.min(36, LINES_HIGH / lines.length);
+    lines.forEach((line, index) => write(line, MARGIN, 92 + pitch * index, 0.8 * pitch, "#d5dde6"));
     if (status) write(status, MARGIN, HEIGHT - ROW - 44, 30, "#ffd43b");
     context.textAlign = "center";
     for (const { label, detail, pressed, box } of this.buttons) {
