@@ -1,64 +1,107 @@
-import { Anchor, Table, Text } from "@mantine/core";
+import { ActionIcon, Anchor, Group, Kbd, Table, Text } from "@mantine/core";
+import { IconCheck, IconX } from "@tabler/icons-react";
 
-import type { Schema } from "../api/client";
+import type { Room } from "./Room";
+import type { Lesion, Version } from "./series";
+import { useStore } from "./Store";
+import classes from "./study.module.css";
 
-interface Props {
-  version: Schema<"Segmentation">;
-  onFocus: (ras: [number, number, number]) => void;
-}
+const VERDICTS = [
+  { verdict: "accept", verb: "Accept", color: "accent", Icon: IconCheck },
+  { verdict: "reject", verb: "Reject", color: "red", Icon: IconX },
+] as const;
 
-export function Lesions({ version: { report, lesion_remarks: remarks }, onFocus }: Props) {
-  if (!report.lesions.length && !remarks.length) return null;
-  const atLeast = report.at_least ? "≥ " : "";
+const reveal = (row: HTMLElement | null) => row?.scrollIntoView({ block: "nearest" });
+
+export function Lesions({ room, version }: { room: Room; version: Version }) {
+  const { report, lesion_remarks: remarks } = version;
+  const { editor } = useStore(room);
+  const painted = useStore(editor)?.done.some(({ edit }) => !edit.verdict);
   return (
     <>
-      <h2 className="section-title">{report.model ? "Lesion candidates" : "Lesions"}</h2>
-      {report.lesions.length > 0 && (
-        <Table.ScrollContainer minWidth={0} maxHeight={230} type="native">
-          <Table fz="xs" horizontalSpacing={6} verticalSpacing={5} highlightOnHover stickyHeader>
-            <Table.Thead>
-              <Table.Tr c="dimmed">
-                {["No.", "Diameter", "Volume", "Mean", "To vessel"].map((title) => (
-                  <Table.Th key={title} fw={500}>
-                    {title}
-                  </Table.Th>
-                ))}
-              </Table.Tr>
-            </Table.Thead>
-            <Table.Tbody>
-              {report.lesions.map(({ number, centre_ras_mm: centre, ...lesion }) => (
-                <Table.Tr
-                  key={number}
-                  onClick={() => centre && onFocus(centre)}
-                  style={{ cursor: "pointer" }}
-                >
-                  <Table.Td>
-                    <Anchor component="button" size="xs" aria-label={`Go to lesion ${number}`}>
-                      {number}
-                    </Anchor>
-                  </Table.Td>
-                  <Table.Td>
-                    {atLeast}
-                    {Math.round(lesion.diameter_mm)} mm
-                  </Table.Td>
-                  <Table.Td>
-                    {atLeast}
-                    {lesion.volume_ml.toFixed(lesion.volume_ml < 1 ? 2 : 1)} mL
-                  </Table.Td>
-                  <Table.Td>
-                    {lesion.mean_hu === null ? "–" : `${Math.round(lesion.mean_hu)} HU`}
-                  </Table.Td>
-                  <Table.Td>{distance(lesion.vessel_distance_mm)}</Table.Td>
+      {report.lesions.length > 0 ? (
+        <>
+          <Table.ScrollContainer minWidth={0} maxHeight={230} type="native">
+            <Table fz="xs" horizontalSpacing={4} verticalSpacing={3} highlightOnHover stickyHeader>
+              <Table.Thead>
+                <Table.Tr c="dimmed">
+                  {["No.", "Size", "Volume", "Mean", "To vessel", "Review"].map((title) => (
+                    <Table.Th key={title} fw={500}>
+                      {title}
+                    </Table.Th>
+                  ))}
                 </Table.Tr>
-              ))}
-            </Table.Tbody>
-          </Table>
-        </Table.ScrollContainer>
+              </Table.Thead>
+              <Table.Tbody>
+                {report.lesions.map((lesion) => (
+                  <Row key={lesion.number} room={room} lesion={lesion} cut={report.at_least} />
+                ))}
+              </Table.Tbody>
+            </Table>
+          </Table.ScrollContainer>
+          <Text size="xs" c="dimmed">
+            <Kbd size="xs">N</Kbd> next · <Kbd size="xs">A</Kbd> accept · <Kbd size="xs">R</Kbd>{" "}
+            reject · <Kbd size="xs">G</Kbd> add a missed one
+          </Text>
+        </>
+      ) : (
+        <Text size="sm" c="dimmed">
+          None are outlined. To add one, press G and click it.
+        </Text>
+      )}
+      {painted && (
+        <Text size="xs" c="yellow.3">
+          This list follows your painting once you save.
+        </Text>
       )}
       <Text size="xs" c="dimmed">
         {remarks.join(" ")}
       </Text>
     </>
+  );
+}
+
+function Row({ room, lesion, cut }: { room: Room; lesion: Lesion; cut: boolean }) {
+  const { editor, lesion: current } = useStore(room);
+  const { number, volume_ml: ml, mean_hu: hu } = lesion;
+  const given = editor?.verdictOn(lesion);
+  const atLeast = cut ? "≥ " : "";
+  return (
+    <Table.Tr
+      ref={number === current ? reveal : undefined}
+      className={classes.lesion}
+      aria-current={number === current}
+      data-verdict={given}
+      onClick={() => room.visit(lesion)}
+    >
+      <Table.Td>
+        <Anchor component="button" size="xs" aria-label={`Go to lesion ${number}`}>
+          {number}
+        </Anchor>
+      </Table.Td>
+      <Table.Td>{`${atLeast}${Math.round(lesion.diameter_mm)} mm`}</Table.Td>
+      <Table.Td>{`${atLeast}${ml.toFixed(ml < 1 ? 2 : 1)} mL`}</Table.Td>
+      <Table.Td>{hu === null ? "–" : `${Math.round(hu)} HU`}</Table.Td>
+      <Table.Td>{distance(lesion.vessel_distance_mm)}</Table.Td>
+      <Table.Td>
+        <Group gap={2} wrap="nowrap">
+          {VERDICTS.map(({ verdict, verb, color, Icon }) => (
+            <ActionIcon
+              key={verdict}
+              size="sm"
+              variant={given === verdict ? "filled" : "subtle"}
+              color={given === verdict ? color : "gray"}
+              aria-label={`${verb} lesion ${number}`}
+              aria-pressed={given === verdict}
+              disabled={!editor}
+              onClick={() => editor?.judge(lesion, verdict)}
+            >
+              <Icon size={14} />
+            </ActionIcon>
+          ))}
+        </Group>
+      </Table.Td>
+    </Table.Tr>
   );
 }
 

@@ -1,87 +1,104 @@
 import { Alert, Checkbox, Group, Text } from "@mantine/core";
 
-import type { Schema } from "../api/client";
 import { capitalised } from "../shell/format";
-import { Lesions } from "./Lesions";
 import { ReviewBadge } from "./ReviewBadge";
+import type { Room } from "./Room";
+import { colourOf, isLiver, millilitres, paintable, type Version } from "./series";
+import { useStore } from "./Store";
+import { LIVER } from "./viewer/Labels";
 
-interface Props {
-  version: Schema<"Segmentation">;
-  hidden: number[];
-  onHide: (labels: number[]) => void;
-  onFocus: (ras: [number, number, number]) => void;
-}
-
-export function Measurements({ version, hidden, onHide, onFocus }: Props) {
+export function Measurements({ room, version }: { room: Room; version: Version }) {
   const { report } = version;
+  const { hidden } = useStore(room.stage);
+  const { editor } = useStore(room);
+  const gained = useStore(editor?.labels)?.gained ?? [];
+  const edited = gained.some(Boolean);
   const outdated = "More slices have come since this version was made. It is not drawn.";
   const warnings = version.outdated ? [outdated, ...report.warnings] : report.warnings;
+  const hide = (label: number, hides: boolean) =>
+    room.stage.set({ hidden: hides ? [...hidden, label] : hidden.filter((n) => n !== label) });
   return (
-    <>
-      <section aria-label="Measurements">
-        <Group justify="space-between">
-          <h2 className="section-title">Measurements</h2>
+    <section aria-label="Measurements">
+      <Group justify="space-between">
+        <h2 className="section-title">Measurements</h2>
+        {edited ? (
+          <Text size="xs" c="yellow.3">
+            With unsaved edits
+          </Text>
+        ) : (
           <ReviewBadge version={version} />
-        </Group>
-        {Object.entries(version.volume_texts).map(([name, text], index) => (
+        )}
+      </Group>
+      {paintable(version).map((name, at) => {
+        const label = at + 1;
+        // The liver is every labelled voxel.
+        const voxels = label === LIVER && isLiver(version) ? -(gained[0] ?? 0) : gained[label];
+        const changeMl = (voxels ?? 0) * room.scan.grid.voxelMl;
+        const reason = changeMl ? undefined : report.not_assessed[name];
+        return (
           <div key={name}>
-            <Group justify="space-between" wrap="nowrap">
+            <Group gap="xs" wrap="nowrap">
               <Checkbox
                 size="xs"
+                flex={1}
                 label={
                   <Text size="sm" mt={-2}>
                     {capitalised(name)}
                   </Text>
                 }
-                color={`rgb(${version.colours[index]?.join() ?? "128,128,128"})`}
+                color={colourOf(version, label)}
                 iconColor="black"
-                disabled={name in report.not_assessed}
-                checked={!hidden.includes(index + 1) && !(name in report.not_assessed)}
-                onChange={({ target }) =>
-                  onHide(
-                    target.checked
-                      ? hidden.filter((label) => label !== index + 1)
-                      : [...hidden, index + 1],
-                  )
-                }
+                disabled={Boolean(reason)}
+                checked={!hidden.includes(label) && !reason}
+                onChange={({ target }) => hide(label, !target.checked)}
               />
-              <Text
-                fz={index ? "sm" : 26}
-                fw={index ? 500 : 600}
-                lh={1.2}
-                c="white"
-                data-volume={name}
-              >
-                {text}
+              {changeMl !== 0 && (
+                <Text size="xs" c="yellow.3">
+                  {changeMl.toLocaleString("en", {
+                    signDisplay: "always",
+                    maximumFractionDigits: 1,
+                  })}
+                </Text>
+              )}
+              <Text fz={at ? "sm" : 26} fw={at ? 500 : 600} lh={1.2} c="white" data-volume={name}>
+                {changeMl
+                  ? millilitres((report.volumes_ml[name] ?? 0) + changeMl, report.at_least)
+                  : version.volume_texts[name]}
               </Text>
             </Group>
-            {name in report.not_assessed && (
+            {reason && (
               <Text size="xs" c="dimmed">
-                {report.not_assessed[name]}
+                {reason}
               </Text>
             )}
           </div>
-        ))}
-        {Boolean(report.tumour_burden_percent) && (
-          <Fact name="Tumour burden" value={`${report.tumour_burden_percent}%`} />
-        )}
-        {report.mean_liver_hu !== null && (
-          <Fact name="Mean attenuation" value={`${Math.round(report.mean_liver_hu)} HU`} />
-        )}
-        {warnings.map((warning) => (
-          <Alert key={warning} color="yellow" p="xs" styles={{ message: { fontSize: 13 } }}>
-            {warning}
-          </Alert>
-        ))}
-      </section>
-      <section>
-        <Lesions version={version} onFocus={onFocus} />
-      </section>
-    </>
+        );
+      })}
+      {Boolean(report.tumour_burden_percent) && (
+        <Fact name="Tumour burden" value={edited ? "–" : `${report.tumour_burden_percent}%`} />
+      )}
+      {report.mean_liver_hu !== null && (
+        <Fact
+          name="Mean attenuation"
+          value={edited ? "–" : `${Math.round(report.mean_liver_hu)} HU`}
+        />
+      )}
+      {warnings.map((warning) => (
+        <Caution key={warning}>{warning}</Caution>
+      ))}
+    </section>
   );
 }
 
-function Fact({ name, value }: { name: string; value: string }) {
+export function Caution({ children }: { children: React.ReactNode }) {
+  return (
+    <Alert color="yellow" p="xs" styles={{ message: { fontSize: 13 } }}>
+      {children}
+    </Alert>
+  );
+}
+
+export function Fact({ name, value }: { name: string; value: string }) {
   return (
     <Group justify="space-between">
       <Text size="sm" c="dimmed">

@@ -1,7 +1,7 @@
 import { ActionIcon, Anchor, Badge, Group, Menu, Text, Title } from "@mantine/core";
 import { IconDots } from "@tabler/icons-react";
 import { useState } from "react";
-import { useNavigate } from "react-router";
+import { Link, useNavigate } from "react-router";
 
 import { api, body, byId, type Schema } from "../api/client";
 import { useAction } from "../api/queries";
@@ -27,7 +27,9 @@ export function PatientHeader({ study }: { study: Schema<"Study"> }) {
     <div>
       <Group wrap="nowrap" gap="xs">
         <Title order={1} size="h4" c="white" flex={1} style={{ overflowWrap: "anywhere" }}>
-          {patient.display_name}
+          <Anchor component={Link} to={`/patients/${patient.id}`} inherit c="inherit">
+            {patient.display_name}
+          </Anchor>
         </Title>
         {study.synthetic && (
           <Badge variant="light" color="grape" size="sm">
@@ -41,6 +43,9 @@ export function PatientHeader({ study }: { study: Schema<"Study"> }) {
             </ActionIcon>
           </Menu.Target>
           <Menu.Dropdown>
+            <Menu.Item component={Link} to={`/patients/${patient.id}`}>
+              All studies and volumes
+            </Menu.Item>
             <Menu.Item onClick={() => setDialog("edit")}>Edit patient</Menu.Item>
             <Menu.Item onClick={() => setDialog("merge")}>Merge into another patient</Menu.Item>
             <Menu.Item onClick={() => deidentify.mutate()}>Export de-identified</Menu.Item>

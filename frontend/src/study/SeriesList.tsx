@@ -1,7 +1,7 @@
 import { Text, UnstyledButton } from "@mantine/core";
 
 import type { Schema } from "../api/client";
-import { seriesSummary, type Series } from "./series";
+import { seriesSummary, seriesTitle, type Series } from "./series";
 import classes from "./study.module.css";
 
 interface Props {
@@ -22,7 +22,7 @@ export function SeriesList({ study, shown, onShow }: Props) {
           onClick={() => onShow(series.id)}
         >
           <Text size="sm" truncate>
-            {[series.number, series.description].filter(Boolean).join(" · ") || "Unnamed series"}
+            {seriesTitle(series)}
           </Text>
           <Text size="xs" c="dimmed">
             {seriesSummary(series)}

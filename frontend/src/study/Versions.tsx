@@ -1,4 +1,4 @@
-import { Button, FileButton, Group, Menu, NativeSelect, Text } from "@mantine/core";
+import { Anchor, Button, FileButton, Group, Menu, NativeSelect, Text } from "@mantine/core";
 import { IconChevronDown } from "@tabler/icons-react";
 import { useState } from "react";
 
@@ -6,10 +6,10 @@ import { api, body, byId, type Schema } from "../api/client";
 import { useAction } from "../api/queries";
 import { titleOf } from "../models/queries";
 import { Confirm } from "../shell/Confirm";
-import { moment } from "../shell/format";
-import type { Series } from "./series";
-
-type Version = Schema<"Segmentation">;
+import { count, moment } from "../shell/format";
+import { succeeded } from "./jobs";
+import { useReading } from "./notes/queries";
+import type { Series, Version } from "./series";
 
 const FORMATS: Record<Schema<"FormatEnum">, string> = {
   nifti: "NIfTI: scan and labels",
@@ -19,16 +19,26 @@ const FORMATS: Record<Schema<"FormatEnum">, string> = {
   raw: "Raw voxels for Unity",
 };
 
-const maker = ({ report, author }: Version) =>
-  report.model ? `model ${titleOf(report.model)}` : `imported${author ? ` by ${author}` : ""}`;
+function maker({ report, author }: Version): string {
+  if (report.corrected_by.length) return `corrected by ${author}`;
+  return report.model
+    ? `model ${titleOf(report.model)}`
+    : `imported${author ? ` by ${author}` : ""}`;
+}
 
 interface Props {
   series: Series;
   shown?: Version;
+  /** Whether it has unsaved edits. */
+  edited: boolean;
   onShow: (id: string) => void;
 }
 
-export function Versions({ series, shown, onShow }: Props) {
+export function Versions({ series, shown, edited, onShow }: Props) {
+  const drafts = useReading(series.id).data?.drafts ?? [];
+  const others = series.segmentations.filter((each) => each.id !== shown?.id && !each.outdated);
+  const newer = others.find((each) => each.version > (shown?.version ?? 0));
+  const drafted = others.find((each) => drafts.includes(each.id));
   const segment = useAction(() => body(api.POST("/api/series/{id}/segment/", byId(series.id))));
   const addLabels = useAction((file: File) => {
     const form = new FormData();
@@ -57,8 +67,35 @@ export function Versions({ series, shown, onShow }: Props) {
           : "This series has no segmentation yet."}
         {shown?.approval && ` Approved by ${shown.approval.by}, ${moment(shown.approval.at)}.`}
       </Text>
+      {newer && (
+        <Anchor
+          component="button"
+          size="xs"
+          c="yellow.3"
+          ta="left"
+          onClick={() => onShow(newer.id)}
+        >
+          Version {newer.version} is newer: {maker(newer)}.
+        </Anchor>
+      )}
+      {drafted && (
+        <Anchor
+          component="button"
+          size="xs"
+          c="yellow.3"
+          ta="left"
+          onClick={() => onShow(drafted.id)}
+        >
+          You have unsaved edits to version {drafted.version}.
+        </Anchor>
+      )}
+      {edited && (
+        <Text size="xs" c="dimmed">
+          Save or discard your edits before you approve or export.
+        </Text>
+      )}
       <Group gap="xs">
-        {shown && !shown.outdated && <VersionActions version={shown} />}
+        {shown && !shown.outdated && !edited && <VersionActions version={shown} newer={newer} />}
         <Button
           size="xs"
           variant={segmented ? "default" : "light"}
@@ -83,7 +120,7 @@ export function Versions({ series, shown, onShow }: Props) {
   );
 }
 
-function VersionActions({ version }: { version: Version }) {
+function VersionActions({ version, newer }: { version: Version; newer?: Version }) {
   const [asking, setAsking] = useState(false);
   const close = () => setAsking(false);
   const approve = useAction(
@@ -93,6 +130,14 @@ function VersionActions({ version }: { version: Version }) {
   const exportAs = useAction((format: Schema<"FormatEnum">) =>
     body(api.POST("/api/segmentations/{id}/export/", { ...byId(version.id), body: { format } })),
   );
+  const report = useAction(async () => {
+    const job = await succeeded(
+      body(api.POST("/api/segmentations/{id}/report/", byId(version.id))),
+    );
+    Object.assign(document.createElement("a"), { href: job.file_url, download: "" }).click();
+  });
+  const candidates = version.report.model ? version.report.lesions : [];
+  const unjudged = candidates.filter((lesion) => !lesion.accepted).length;
   return (
     <>
       {!version.approval && (
@@ -100,6 +145,14 @@ function VersionActions({ version }: { version: Version }) {
           Approve
         </Button>
       )}
+      <Button
+        size="xs"
+        variant="default"
+        loading={report.isPending}
+        onClick={() => report.mutate()}
+      >
+        PDF report
+      </Button>
       <Menu>
         <Menu.Target>
           <Button size="xs" variant="default" rightSection={<IconChevronDown size={14} />}>
@@ -107,6 +160,9 @@ function VersionActions({ version }: { version: Version }) {
           </Button>
         </Menu.Target>
         <Menu.Dropdown>
+          <Menu.Item component="a" href={`/api/segmentations/${version.id}/table/`} download>
+            Report as CSV
+          </Menu.Item>
           {Object.entries(FORMATS).map(([format, label]) => (
             <Menu.Item key={format} onClick={() => exportAs.mutate(format as Schema<"FormatEnum">)}>
               {label}
@@ -123,6 +179,9 @@ function VersionActions({ version }: { version: Version }) {
         >
           You confirm that you have checked the outlines. The result is marked with your name and
           sent to your team's destinations. This cannot be undone.
+          {unjudged > 0 &&
+            ` It holds ${count(unjudged, "lesion candidate")} that nobody has accepted.`}
+          {newer && ` Version ${newer.version} is newer, and its changes are not in this one.`}
         </Confirm>
       )}
     </>

@@ -6,6 +6,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from inference.export.results import Format
+from inference.liver.corrections import paintable
 from inference.liver.report import Report
 from inference.volumes.structures import colour_of
 from webapp.jobs.api import JobSerializer
@@ -55,7 +56,9 @@ class SegmentationSerializer(serializers.ModelSerializer[Segmentation]):
         return Report(**segmentation.report).lesion_remarks()
 
     def get_colours(self, segmentation: Segmentation) -> list[list[int]]:
-        return [list(colour_of(n + 1)) for n in range(len(segmentation.report["structures"]))]
+        return [
+            list(colour_of(n + 1)) for n in range(len(paintable(Report(**segmentation.report))))
+        ]
 
     def get_labels_url(self, segmentation: Segmentation) -> str:
         path = reverse("segmentation-labels", args=[segmentation.pk])

@@ -1,127 +1,153 @@
-import type { Types } from "@cornerstonejs/core";
-import { useState, type KeyboardEvent, type PointerEvent, type Ref } from "react";
+import { useElementSize } from "@mantine/hooks";
+import { useEffect, useEffectEvent, useRef, useState, type ReactNode } from "react";
 
 import { capitalised } from "../../shell/format";
+import { Notes } from "../notes/Notes";
+import { CutLines } from "../planning/CutLines";
+import type { Room } from "../Room";
+import { useStore } from "../Store";
+import { gestureFor, LOOKING, type Gesture, type Press } from "./gestures";
+import { Greys } from "./Greys";
+import type { Labels } from "./Labels";
+import { Lens, type Pixel } from "./Lens";
+import { Overlay } from "./Overlay";
 import type { Plane } from "./planes";
-import type { Readout, Stage } from "./Stage";
+import { Cross, Readouts } from "./Readouts";
+import type { Scan } from "./Scan";
+import { BRUSHES } from "./Stage";
+import { minus, plus } from "./vectors";
 import classes from "./viewer.module.css";
 
-const STEPS: Record<string, number> = { ArrowUp: 1, ArrowDown: -1, PageUp: 10, PageDown: -10 };
-const LETTER_PLACES = [
-  { left: 14, top: "50%" },
-  { left: "calc(100% - 14px)", top: "50%" },
-  { left: "50%", top: 16 },
-  { left: "50%", top: "calc(100% - 16px)" },
-];
+/** A mouse wheel's notch is larger than this, and a touchpad's many small moves add up to it. */
+const WHEEL_PER_SLICE = 30;
 
 interface Props {
-  ref: Ref<HTMLDivElement>;
+  room: Room;
+  scan: Scan;
+  labels?: Labels;
   plane: Plane;
-  stage?: Stage;
-  readout?: Readout;
-  main: boolean;
-  locating: boolean;
-  caption: string;
-  unit: string;
-  onEnlarge: () => void;
+  caption?: ReactNode;
 }
 
-export function Pane({
-  ref,
-  plane,
-  stage,
-  readout,
-  main,
-  locating,
-  caption,
-  unit,
-  onEnlarge,
-}: Props) {
-  const [pointer, setPointer] = useState<Types.Point2>();
-  const value = pointer && stage?.scan.valueAt(stage.worldAt(plane, pointer));
+export function Pane({ room, scan, labels, plane, caption }: Props) {
+  const { stage } = room;
+  const view = useStore(stage);
+  const { offset } = useStore(scan);
+  const { planner } = useStore(room);
+  const { ref, width, height } = useElementSize<HTMLDivElement>();
+  const surface = useRef<HTMLDivElement>(null);
+  const [pointer, setPointer] = useState<Pixel>();
+  const gesture = useRef<Gesture>(undefined);
+  const wheeled = useRef(0);
 
-  function follow(event: PointerEvent<HTMLDivElement>) {
-    const box = event.currentTarget.getBoundingClientRect();
-    const point: Types.Point2 = [event.clientX - box.left, event.clientY - box.top];
-    setPointer(point);
-    if (event.buttons) event.currentTarget.focus({ preventScroll: true });
-    if (locating && event.buttons === 1) stage?.goTo(stage.worldAt(plane, point));
+  const cursor = plus(view.cursor, offset);
+  const section = scan.sectionThrough(plane, cursor);
+  const size: Pixel = [width || 1, height || 1];
+  const centre = plus(view.cameras[plane].centre, offset);
+  const lens = new Lens(section, size, stage.pixelsPerMm(plane, size), centre);
+  const own = scan === room.scan;
+  const plan = own && view.tab === "plan" ? planner : undefined;
+
+  function pixelOf({ clientX, clientY }: { clientX: number; clientY: number }): Pixel {
+    const box = surface.current?.getBoundingClientRect() ?? { left: 0, top: 0 };
+    return [clientX - box.left, clientY - box.top];
   }
 
-  function page(event: KeyboardEvent) {
-    if (!(event.key in STEPS)) return;
+  function begin(event: React.PointerEvent, start: (press: Press) => Gesture | undefined) {
+    event.stopPropagation();
+    if (gesture.current) return;
+    surface.current?.focus({ preventScroll: true });
+    surface.current?.setPointerCapture(event.pointerId);
+    setPointer(pixelOf(event));
+    gesture.current = start({ room, scan, lens, at: pixelOf(event) });
+  }
+
+  const scroll = useEffectEvent((event: WheelEvent) => {
     event.preventDefault();
-    stage?.step(plane, STEPS[event.key] ?? 0);
-  }
+    if (gesture.current) return;
+    if (event.ctrlKey) {
+      const about = minus(lens.toWorld(pixelOf(event)), offset);
+      return stage.zoom(plane, 2 ** (-event.deltaY / 300), about);
+    }
+    if (Math.abs((wheeled.current += event.deltaY)) < WHEEL_PER_SLICE) return;
+    stage.step(scan, plane, -Math.sign(wheeled.current));
+    wheeled.current = 0;
+  });
+  useEffect(() => {
+    const element = surface.current?.parentElement;
+    // React's own wheel listeners are passive, so they could not stop the page from scrolling.
+    element?.addEventListener("wheel", scroll, { passive: false });
+    return () => element?.removeEventListener("wheel", scroll);
+  }, []);
 
+  const activate = () => view.active === plane || stage.set({ active: plane });
+  const main = plane === view.main;
   return (
-    <div
-      className={classes.pane}
-      data-main={main}
-      role="group"
-      aria-label={`${capitalised(plane)} plane`}
-      tabIndex={0}
-      onPointerDown={follow}
-      onPointerMove={follow}
-      onPointerLeave={() => setPointer(undefined)}
-      onKeyDown={page}
-      onDoubleClickCapture={onEnlarge}
-      onContextMenu={(event) => event.preventDefault()}
-    >
-      <div ref={ref} className={classes.canvas} />
-      {readout && (
-        <div className={classes.annotations}>
-          {locating && <Cross at={readout.cross} />}
-          {readout.letters.map((letter, edge) => (
-            <b key={edge} style={LETTER_PLACES[edge]}>
-              {letter}
-            </b>
-          ))}
-          <div style={{ left: 10, top: 8 }}>
-            {capitalised(plane)}{" "}
-            <div>
-              {readout.slice} / {readout.slices}
-            </div>
-          </div>
-          {main && (
-            <div style={{ right: 10, top: 8, maxWidth: "40%", textAlign: "right" }}>{caption}</div>
+    <div ref={ref} className={classes.pane} data-main={main && own}>
+      <div
+        ref={surface}
+        className={classes.surface}
+        role="group"
+        aria-label={own ? `${capitalised(plane)} plane` : "Compared series"}
+        data-tool={view.tool}
+        tabIndex={0}
+        onFocus={activate}
+        onPointerEnter={activate}
+        onPointerDown={(event) => begin(event, (press) => gestureFor(event.button, press))}
+        onPointerMove={(event) => {
+          setPointer(pixelOf(event));
+          gesture.current?.move(pixelOf(event));
+        }}
+        onLostPointerCapture={() => {
+          gesture.current?.end?.();
+          gesture.current = undefined;
+        }}
+        onPointerLeave={() => setPointer(undefined)}
+        onDoubleClick={() =>
+          LOOKING.includes(view.tool) && stage.set(main ? { alone: !view.alone } : { main: plane })
+        }
+        onContextMenu={(event) => event.preventDefault()}
+      >
+        <Greys
+          scan={scan}
+          lens={lens}
+          slabMm={view.slab ? view.slabMm : 0}
+          inverted={view.inverted}
+        />
+        <svg aria-hidden>
+          {labels && <Overlay labels={labels} lens={lens} stage={stage} planner={plan} />}
+          {view.tool === "locate" && <Cross at={lens.toPixel(cursor)} />}
+          {own && <Notes room={room} lens={lens} />}
+          {plan && <CutLines planner={plan} lens={lens} onGrab={begin} />}
+          {own && pointer && BRUSHES.some((brush) => brush === view.tool) && (
+            <circle
+              className={classes.brush}
+              cx={pointer[0]}
+              cy={pointer[1]}
+              r={(view.brush.diameterMm / 2) * lens.pixelsPerMm}
+            />
           )}
-          <div style={{ left: 10, bottom: 8 }}>
-            {value !== undefined && (
-              <div data-value>
-                {+value.toPrecision(5)} {unit}
-              </div>
-            )}
-            {main &&
-              `W ${+(readout.window.upper - readout.window.lower).toPrecision(3)} · L ${+((readout.window.upper + readout.window.lower) / 2).toPrecision(3)}`}
-          </div>
-          <Scale pixelsPerCm={readout.pixelsPerCm} />
-        </div>
-      )}
-    </div>
-  );
-}
-
-/** Where the other two planes cut this one. The middle stays clear. */
-function Cross({ at: [x, y] }: { at: Types.Point2 }) {
-  const arms = [
-    `M${x - 18} ${y}H0`,
-    `M${x + 18} ${y}H9999`,
-    `M${x} ${y - 18}V0`,
-    `M${x} ${y + 18}V9999`,
-  ];
-  return (
-    <svg aria-hidden>
-      <path d={arms.join("")} />
-    </svg>
-  );
-}
-
-function Scale({ pixelsPerCm }: { pixelsPerCm: number }) {
-  const cm = [10, 5, 2].find((length) => length * pixelsPerCm < 130) ?? 1;
-  return (
-    <div className={classes.scale} style={{ right: 10, bottom: 10, width: cm * pixelsPerCm }}>
-      {cm} cm
+        </svg>
+        <Readouts
+          scan={scan}
+          lens={lens}
+          cursor={cursor}
+          pointer={pointer}
+          slabMm={view.slab ? view.slabMm : 0}
+          showWindow={main}
+        />
+      </div>
+      {caption && <div className={classes.caption}>{caption}</div>}
+      <input
+        type="range"
+        className={classes.slider}
+        aria-label={`${capitalised(plane)} slice`}
+        tabIndex={-1}
+        max={section.count - 1}
+        value={section.slice}
+        onChange={(event) => stage.showSlice(scan, plane, event.target.valueAsNumber)}
+        onPointerUp={() => surface.current?.focus({ preventScroll: true })}
+      />
     </div>
   );
 }
