@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import av
 import numpy as np
@@ -101,19 +101,23 @@ class Video:
 
 @contextmanager
 def opened_video(path: Path, name: str = "") -> Iterator[Video]:
-    name = name or path.name
-    # From a file object, so that no name is ever taken for a URL.
-    with path.open("rb") as file:
-        try:
-            options = {"format_whitelist": CONTAINERS, "protocol_whitelist": "none"}
-            container = av.open(file, "r", options=options, metadata_errors="replace")
-        except (av.FFmpegError, OSError) as error:
-            raise Refusal(
-                f"{name} is cut short, or is no video (MP4, MOV, MKV, WebM, AVI, MPEG, WMV, MXF). "
-                "Playlists are not followed."
-            ) from error
-        with container:
-            yield Video(container, name)
+    with path.open("rb") as file, video_in(file, name or path.name) as video:
+        yield video
+
+
+@contextmanager
+def video_in(file: BinaryIO, name: str) -> Iterator[Video]:
+    """From a file object, so that no name is ever taken for a URL."""
+    try:
+        options = {"format_whitelist": CONTAINERS, "protocol_whitelist": "none"}
+        container = av.open(file, "r", options=options, metadata_errors="replace")
+    except (av.FFmpegError, OSError) as error:
+        raise Refusal(
+            f"{name} is cut short, or is no video (MP4, MOV, MKV, WebM, AVI, MPEG, WMV, MXF). "
+            "Playlists are not followed."
+        ) from error
+    with container:
+        yield Video(container, name)
 
 
 def _deinterlaced(frames: Iterator[av.VideoFrame]) -> Iterator[av.VideoFrame]:

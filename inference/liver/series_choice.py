@@ -46,7 +46,10 @@ def survey(scan: Volume, segmenter: Segmenter) -> Survey:
 
 def choose_series(details: Sequence[Details], surveys: Sequence[Survey]) -> Choice:
     """The whole liver matters most, then the phase, then thin slices."""
-    phases = [stated_phase(each) if each.modality != "MR" else Phase.UNKNOWN for each in details]
+    phases = [
+        stated_phase(each) if each.modality not in {"MR", "US"} else Phase.UNKNOWN
+        for each in details
+    ]
     usable = [index for index, each in enumerate(surveys) if not each.problem]
     if not usable:
         return Choice(0, "No series shows a liver that the model can analyse.", phases)

@@ -23,4 +23,4 @@ def why_not_hounsfield(scan: Volume) -> str | None:
 
 
 def in_hounsfield_units(scan: Volume) -> bool:
-    return scan.modality != "MR" and why_not_hounsfield(scan) is None
+    return scan.modality not in {"MR", "US"} and why_not_hounsfield(scan) is None

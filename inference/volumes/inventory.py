@@ -10,9 +10,12 @@ from inference.refusal import Refusal
 from inference.sources import Source, is_system_file, sources_at, unpacked
 from inference.volumes.dicom.instance import Instance, read_instance
 from inference.volumes.dicom.sorting import Incomplete, sort_instances
-from inference.volumes.formats.files import Siblings, find_file_scan
+from inference.volumes.formats.files import Siblings, beside, find_file_scan
 from inference.volumes.scan import LeftOut, Scan
 from inference.volumes.volume import Volume
+
+ULTRASOUND = "ultrasound, which is no scan and may have a name burnt into its pictures"
+SWEEP = "a tracked ultrasound sweep; `viscera compound` makes a volume of it"
 
 
 @dataclass
@@ -60,14 +63,21 @@ def take_inventory(
         if is_system_file(source):
             found.left_out.append(LeftOut(source.name, "an operating system's own file"))
         elif instance := read_instance(source):
-            instances.append(instance)
-        elif scan := find_file_scan(source, siblings):
-            found.scans.append(scan)
-        else:
+            if instance.is_ultrasound:
+                found.left_out.append(LeftOut(source.name, ULTRASOUND, unread=source))
+            else:
+                instances.append(instance)
+        elif not (scan := find_file_scan(source, siblings)):
             unknown.append(source)
+        elif scan.is_sweep:
+            found.left_out.append(LeftOut(source.name, SWEEP, unread=source))
+        else:
+            found.scans.append(scan)
     used = {source for scan in found.scans for source in scan.sources}
     reason = "not a DICOM, NIfTI, NRRD or MetaImage file"
-    found.left_out += [LeftOut(source.name, reason) for source in unknown if source not in used]
+    found.left_out += [
+        LeftOut(each.name, reason, unread=each) for each in unknown if each not in used
+    ]
     found.segmentations = [each for each in instances if each.modality == "SEG"]
     images = [each for each in instances if each.modality != "SEG"]
     stacks, found.incomplete, left_out = sort_instances([*earlier(images), *images])
@@ -79,16 +89,10 @@ def take_inventory(
 @contextmanager
 def inventory_at(path: Path) -> Iterator[Inventory]:
     """The scans in a file, folder or zip. They can be read until the block ends."""
-
-    def beside(name: str) -> Source | None:
-        file = (path.parent / name).resolve()
-        inside = file.is_file() and file.is_relative_to(path.parent.resolve())
-        return Source(name, file) if inside else None
-
     with tempfile.TemporaryDirectory(prefix="viscera-") as scratch:
         sources = unpacked(sources_at(path), Path(scratch))
         alone = [source.path for source in sources] == [path]
-        inventory = take_inventory(sources, beside if alone else None)
+        inventory = take_inventory(sources, beside(path) if alone else None)
         if not inventory.scans:
             raise Refusal(inventory.why_no_scan())
         yield inventory

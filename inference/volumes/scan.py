@@ -77,3 +77,6 @@ class LeftOut:
     reason: str
     lone_slice: Source | None = None
     """Set if it is a good slice, which the rest of its series could still join."""
+
+    unread: Source | None = None
+    """Set if it is no scan, but may be ultrasound or belong with some."""

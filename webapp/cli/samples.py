@@ -24,12 +24,16 @@ class SampleKind(StrEnum):
     COLON = "colon"
     FRAMES = "frames"
     PHANTOM = "phantom"
+    ULTRASOUND = "ultrasound"
 
 
 def sample(
     kind: Annotated[
         SampleKind,
-        Argument(help="ct: an abdomen; colon: a colonography; frames: stills; phantom: a video"),
+        Argument(
+            help="ct: an abdomen; colon: a colonography; frames: stills; phantom: a video; "
+            "ultrasound: the abdomen with a cine loop and a tracked sweep"
+        ),
     ],
     out: Annotated[
         Path,
@@ -56,6 +60,11 @@ def sample(
         elif kind == SampleKind.PHANTOM:
             with atomic_file(out) as scratch:
                 endoscopy.write_phantom(scratch)
+        elif kind == SampleKind.ULTRASOUND:
+            from inference.export.clips import write_ultrasound_sample
+
+            with atomic_folder(out) as scratch:
+                write_ultrasound_sample(scratch)
         elif kind == SampleKind.COLON:
             _write_scan(colon.synthetic_colon(), colon.SAMPLE_DETAILS, out)
         else:

@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from inference.frames.filtering import Filter
 from inference.refusal import Refusal
+from inference.ultrasound.despeckling import Despeckler
 from inference.volumes.volume import Volume
 from webapp.jobs.models import announce
 from webapp.registry.loading import runner_of
@@ -19,7 +20,7 @@ from webapp.registry.models import StoredModel
 from webapp.streams.models import Session
 from webapp.studies.versions import volume_of
 from webapp.studio.api import filter_model
-from webapp.studio.models import Conversion
+from webapp.studio.models import DESPECKLE, DESPECKLING, Conversion
 
 
 @dataclass
@@ -33,6 +34,8 @@ class SessionWorkshop:
         return volume_of(self.session.series)
 
     def filter(self, model: str) -> Filter:
+        if model == DESPECKLE:
+            return Despeckler()
         chosen: Filter = runner_of(self._model(model), self.scratch)
         return chosen
 
@@ -40,13 +43,15 @@ class SessionWorkshop:
         with path.open("rb") as file:
             name = default_storage.save(f"recordings/{uuid4().hex}", File(file))
         path.unlink()
-        used = StoredModel.objects.filter(pk=model).first() if model else None
+        used = StoredModel.objects.filter(pk=model).first() if model != DESPECKLE else None
+        unnamed = DESPECKLING if model == DESPECKLE else ""
         Conversion.objects.create(
             team=self.session.team,
             created_by=self.session.host,
             name=f"{self.session.kind.capitalize()} {timezone.now():%Y-%m-%d %H.%M.%S}.mp4",
             model=used,
-            model_name=f"{used.name} ({used.sha256[:8]})" if used else "",
+            model_name=f"{used.name} ({used.sha256[:8]})" if used else unnamed,
+            series=self.session.series,
             synthetic=synthetic,
             suffix=".mp4",
             result=name,

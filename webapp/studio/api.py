@@ -12,14 +12,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from inference.refusal import Refusal
-from webapp.accounts.access import VisibleRows, user_of
-from webapp.accounts.models import User
+from webapp.accounts.access import TEAM, VisibleRows, team_of, user_of
+from webapp.accounts.models import Role, User
 from webapp.core.api import AnyMediaType, returns_file, validated
 from webapp.core.downloads import media
 from webapp.datasets.models import Dataset
 from webapp.jobs.api import JobSerializer, started, starts_job
 from webapp.registry.models import StoredModel
-from webapp.studio.models import FILTER_TASKS, Conversion
+from webapp.studio.models import DESPECKLE, DESPECKLING, FILTER_TASKS, Conversion
 from webapp.uploads.api import FilesSerializer, given_uploads
 from webapp.uploads.intake import start_import
 
@@ -34,7 +34,10 @@ def filter_model(pk: object, user: User) -> StoredModel:
 
 
 class NewConversionSerializer(FilesSerializer):
-    model = serializers.UUIDField()
+    model = serializers.CharField(help_text=f"A model's id, or {DESPECKLE}")
+
+    def validate_model(self, model: str) -> object:
+        return model if model == DESPECKLE else serializers.UUIDField().run_validation(model)
 
 
 class ConversionSerializer(serializers.ModelSerializer[Conversion]):
@@ -69,18 +72,21 @@ class ConversionViewSet(
 
     queryset, serializer_class = Conversion.objects.select_related("job"), ConversionSerializer
 
-    @extend_schema(request=NewConversionSerializer, responses={201: ConversionSerializer})
+    @extend_schema(
+        request=NewConversionSerializer, responses={201: ConversionSerializer}, parameters=[TEAM]
+    )
     def create(self, request: Request) -> Response:
-        """Desmoke or translate one image or video."""
+        """Desmoke, despeckle or translate one image or video."""
         given, user = validated(NewConversionSerializer, request), user_of(request)
-        model = filter_model(given["model"], user)
-        with given_uploads(request, given, model.team, 1) as uploads:
+        model = None if given["model"] == DESPECKLE else filter_model(given["model"], user)
+        team = model.team if model else team_of(request, *Role)
+        with given_uploads(request, given, team, 1) as uploads:
             row = Conversion.objects.create(
-                team=model.team,
+                team=team,
                 created_by=user,
                 name=PurePosixPath(uploads[0].name).name,
                 model=model,
-                model_name=f"{model.name} ({model.sha256[:8]})",
+                model_name=f"{model.name} ({model.sha256[:8]})" if model else DESPECKLING,
                 job=start_import(uploads, user, kind="convert"),
             )
         return Response(ConversionSerializer(row).data, status=201)

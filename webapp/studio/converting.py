@@ -5,19 +5,20 @@ from inference.frames.filtering import Filter, filter_video
 from inference.frames.images import encoded, is_image, read_image
 from inference.progress import span
 from inference.refusal import Refusal
+from inference.ultrasound.despeckling import Despeckler
 from webapp.core.storage import local_file
 from webapp.jobs.work import Work
 from webapp.registry.loading import runner_of
-from webapp.studio.models import Conversion
+from webapp.studio.models import DESPECKLING, Conversion
 
 
 def run(work: Work) -> None:
     row: Conversion = Conversion.objects.get(job=work.job)
-    if row.model is None:
+    if row.model is None and row.model_name != DESPECKLING:
         raise Refusal("Its model has been deleted. Convert the file again with another.")
     upload = work.job.uploads.get()
     path = local_file(upload.parts, work.scratch)
-    chosen: Filter = runner_of(row.model, work.scratch)
+    chosen: Filter = runner_of(row.model, work.scratch) if row.model else Despeckler()
     if is_image(upload.name):
         picture, suffix = read_image(path, upload.name), ".png"
         source, result = (

@@ -8,8 +8,11 @@ from webapp.accounts.models import MemberQuerySet, TeamRow, User
 from webapp.core.storage import delete_on_commit
 from webapp.jobs.models import Job, job_forgotten
 from webapp.registry.models import StoredModel
+from webapp.studies.models import Series
 
 FILTER_TASKS = "desmoking", "translation", "video-translation"
+DESPECKLE, DESPECKLING = "despeckle", "Ultrasound clean-up"
+"""The one filter that needs no model: what stands for its id, and for its name."""
 
 
 class ConversionQuerySet(MemberQuerySet["Conversion"]):
@@ -23,6 +26,9 @@ class Conversion(TeamRow):
     name = models.TextField()
     model = models.ForeignKey(StoredModel, models.SET_NULL, null=True, related_name="+")
     model_name = models.TextField(blank=True)
+    series = models.ForeignKey(Series, models.CASCADE, null=True, related_name="+")
+    """That a flight was recorded in."""
+
     synthetic = models.BooleanField(default=False)
     job = models.OneToOneField(Job, models.SET_NULL, null=True, related_name="+")
     suffix = models.CharField(max_length=5, blank=True)

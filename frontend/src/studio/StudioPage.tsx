@@ -50,7 +50,7 @@ export function StudioPage() {
   const convert = (files: File[]) =>
     files.forEach((file) =>
       startTransfer([file], team, "studio", (uploads) =>
-        api.POST("/api/conversions/", { body: { uploads, model } }),
+        api.POST("/api/conversions/", { ...forTeam, body: { uploads, model } }),
       ),
     );
   const clinical = teamsAs(useMe(), "clinician").some(({ id }) => id === team);
@@ -59,7 +59,7 @@ export function StudioPage() {
       <SimpleGrid cols={{ base: 1, md: 3 }}>
         <Offer
           title="Convert a file"
-          text="Clear the smoke from an image or a video, or make a phantom or a rendering look real. Only you see the result."
+          text="Clear the smoke from an image or a video, clean up ultrasound, or make a phantom or a rendering look real. Only you see the result."
         >
           <NativeSelect
             aria-label="Model"
@@ -83,7 +83,7 @@ export function StudioPage() {
         </Offer>
         <Offer
           title="Live camera"
-          text="Pick the endoscope's camera and watch it through a model as you work."
+          text="Pick the endoscope's camera or an ultrasound scanner's video, and watch it through a model as you work."
         >
           <Button variant="default" loading={camera.isPending} onClick={() => camera.mutate()}>
             Open a camera

@@ -25,6 +25,7 @@ config.settings.reading_validation_mode = config.settings.writing_validation_mod
 IMAGE_CLASSES = (uid.CTImageStorage, uid.MRImageStorage)
 """Prefixes, so that they cover the enhanced classes too."""
 
+ULTRASOUND_CLASSES = uid.UltrasoundImageStorage, uid.UltrasoundMultiFrameImageStorage
 PARSE_ERRORS = (
     *(InvalidDicomError, BytesLengthException, struct.error, zlib.error, EOFError, OSError),
     *(ValueError, TypeError, LookupError, AttributeError, NotImplementedError, RecursionError),
@@ -61,6 +62,11 @@ class Instance:
     @property
     def modality(self) -> str:
         return tags.code(self.header, "Modality")
+
+    @property
+    def is_ultrasound(self) -> bool:
+        by_class = self.sop_class in ULTRASOUND_CLASSES
+        return by_class or (self.modality == "US" and "Rows" in self.header)
 
     @property
     def sop_uid(self) -> str:

@@ -2,14 +2,16 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
 
 from inference.refusal import Refusal
 from inference.sources import Source
-from inference.volumes.formats.metaimage import metaimage_data_file, read_metaimage
+from inference.volumes.formats.metaimage import DATA_FILE, metaimage_header, read_metaimage
 from inference.volumes.formats.nifti import is_nifti, read_nifti
-from inference.volumes.formats.nrrd import nrrd_data_file, read_nrrd
+from inference.volumes.formats.nrrd import nrrd_header, read_nrrd
 from inference.volumes.scan import Details
 from inference.volumes.volume import Volume
 
@@ -24,6 +26,13 @@ class FileScan:
     header: Source
     data: Source
     reader: Callable[[Source, Source], Volume]
+    fields: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    """Of a header that is text."""
+
+    @property
+    def is_sweep(self) -> bool:
+        """The PLUS toolkit stacks frames as if they were slices, and gives each its own fields."""
+        return any(key.startswith("Seq_Frame") for key in self.fields)
 
     @property
     def name(self) -> str:
@@ -47,13 +56,26 @@ def find_file_scan(source: Source, siblings: Siblings) -> FileScan | None:
     with source.path.open("rb") as file:
         start = file.read(256)
     if start.startswith(b"NRRD000"):
-        return FileScan(source, _data(source, nrrd_data_file(source), siblings), read_nrrd)
+        fields, _ = nrrd_header(source)
+        return FileScan(source, _data(source, fields.get("datafile"), siblings), read_nrrd, fields)
     if METAIMAGE.search(start):
-        data = _data(source, metaimage_data_file(source), siblings)
-        return FileScan(source, data, read_metaimage)
+        fields, _ = metaimage_header(source)
+        named = None if fields[DATA_FILE].upper() == "LOCAL" else fields[DATA_FILE]
+        return FileScan(source, _data(source, named, siblings), read_metaimage, fields)
     if is_nifti(source.path, source.name):
         return FileScan(source, source, lambda header, _: read_nifti(header.path, header.name))
     return None
+
+
+def beside(path: Path) -> Siblings:
+    """For a file that was given alone: those in its folder or below."""
+
+    def find(name: str) -> Source | None:
+        file = (path.parent / name).resolve()
+        inside = file.is_file() and file.is_relative_to(path.parent.resolve())
+        return Source(name, file) if inside else None
+
+    return find
 
 
 def _data(header: Source, named: str | None, siblings: Siblings) -> Source:

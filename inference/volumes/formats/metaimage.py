@@ -1,7 +1,7 @@
 """MetaImage (.mha, .mhd) in, as ITK reads it."""
 
 import io
-import re
+from itertools import islice
 from math import prod
 from typing import IO
 
@@ -15,8 +15,10 @@ from inference.volumes.rescaling import rescaled
 from inference.volumes.stacking import without_shear
 from inference.volumes.volume import Volume
 
-HEADER_BYTES = 1 << 16
-LAST_FIELD = re.compile(rb"^ElementDataFile *=.*(\n|\Z)", re.MULTILINE)
+LONGEST_LINE, MOST_LINES = 1 << 16, 1_000_000
+"""A tracked sweep has about ten lines for each frame."""
+
+DATA_FILE = "ElementDataFile"
 TYPES = {
     **{"CHAR": "i1", "UCHAR": "u1", "SHORT": "i2", "USHORT": "u2", "INT": "i4", "UINT": "u4"},
     **{"LONG": "i4", "ULONG": "u4", "LONG_LONG": "i8", "FLOAT": "f4", "DOUBLE": "f8"},
@@ -24,13 +26,8 @@ TYPES = {
 DIRECTIONS = ("TransformMatrix", "Orientation", "Rotation")
 
 
-def metaimage_data_file(source: Source) -> str | None:
-    name = _header(source)[0]["ElementDataFile"]
-    return None if name.upper() == "LOCAL" else name
-
-
 def read_metaimage(source: Source, data: Source) -> Volume:
-    header, header_bytes = _header(source)
+    header, header_bytes = metaimage_header(source)
 
     def numbers(*keys: str, default: str = "") -> Vector:
         return np.array(next((header[k] for k in keys if k in header), default).split(), float)
@@ -61,10 +58,15 @@ def read_metaimage(source: Source, data: Source) -> Volume:
     return volume if directions.size else volume.unoriented()
 
 
-def _header(source: Source) -> tuple[dict[str, str], int]:
+def metaimage_header(source: Source) -> tuple[dict[str, str], int]:
+    """Its fields, and its length in bytes."""
+    fields = {}
     with refusing_damage(source.name, "MetaImage"), source.path.open("rb") as file:
-        start = file.read(HEADER_BYTES)
-        if (last := LAST_FIELD.search(start)) is None:
-            raise EOFError
-    lines = (line.partition("=") for line in start[: last.end()].decode("latin-1").splitlines())
-    return {key.strip(): value.strip() for key, _, value in lines}, last.end()
+        for line in islice(iter(lambda: file.readline(LONGEST_LINE), b""), MOST_LINES):
+            if b"\0" in line or len(line) == LONGEST_LINE:
+                break
+            key, _, value = line.decode("latin-1").partition("=")
+            fields[key.strip()] = value.strip()
+            if DATA_FILE in fields:
+                return fields, file.tell()
+        raise EOFError

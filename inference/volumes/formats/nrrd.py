@@ -31,13 +31,8 @@ DECODERS: dict[str, Callable[[IO[bytes]], Any]] = {
 MM_PER_UNIT = {"mm": 1, "": 1, "cm": 10, "m": 1000, "um": 0.001}
 
 
-def nrrd_data_file(source: Source) -> str | None:
-    header, _ = _header(source)
-    return header.get("datafile")
-
-
 def read_nrrd(source: Source, data: Source) -> Volume:
-    header, header_bytes = _header(source)
+    header, header_bytes = nrrd_header(source)
     with refusing_damage(source.name, "NRRD", nrrd.NRRDError), data.path.open("rb") as file:
         sizes = header["sizes"].tolist()
         if len(sizes) == 4 and np.isnan(header.get("space directions", [[0]])[0][0]):
@@ -54,7 +49,8 @@ def read_nrrd(source: Source, data: Source) -> Volume:
     return volume if header.get("space", "").lower() in TO_RAS else volume.unoriented()
 
 
-def _header(source: Source) -> tuple[dict[str, Any], int]:
+def nrrd_header(source: Source) -> tuple[dict[str, Any], int]:
+    """Its fields, and its length in bytes."""
     with refusing_damage(source.name, "NRRD", nrrd.NRRDError), source.path.open("rb") as file:
         header = nrrd.read_header(file)
         for spaced in "data file", "byte skip", "line skip":

@@ -1,11 +1,25 @@
 """Which patient and study a scan belongs to. In doubt, a new one: merging is for people to do."""
 
 from contextlib import suppress
+from dataclasses import dataclass, field
 from datetime import date
 
 from inference.volumes.scan import Details
 from webapp.accounts.models import Team, digest_of
 from webapp.studies.models import Patient, Study
+
+
+@dataclass(frozen=True)
+class Filed:
+    """Where something in an upload has gone."""
+
+    name: str
+    study: Study
+    named: bool = True
+    """Whether it settles whose study that is. A video does not."""
+
+    new: bool = True
+    notes: list[str] = field(default_factory=list)
 
 
 def study_for(details: Details, uid: str, team: Team, synthetic: bool) -> Study:

@@ -1,7 +1,12 @@
 """The import job."""
 
-from typing import Any
+from collections.abc import Sized
+from typing import Any, Protocol
 
+from django.conf import settings
+from django.utils.module_loading import import_string
+
+from inference.export.clips import write_ultrasound_sample
 from inference.export.dicom_images import write_dicom_images
 from inference.refusal import Refusal
 from inference.samples import abdomen, colon
@@ -14,6 +19,7 @@ from inference.volumes.scan import LeftOut
 from webapp.core.storage import local_file
 from webapp.jobs.work import Work
 from webapp.studies.importing.arrivals import Arrival
+from webapp.studies.importing.filing import Filed
 from webapp.studies.importing.instances import Earlier, describe, store_file
 from webapp.studies.importing.labels import attach_labels
 from webapp.studies.models import Instance
@@ -33,11 +39,20 @@ def run(work: Work) -> None:
 def run_sample(work: Work) -> None:
     work.progress(0, "Drawing a synthetic scan")
     is_colon = work.job.arguments.get("colon", False)
-    scan = colon.synthetic_colon() if is_colon else abdomen.synthetic_abdomen()[0]
-    write_dicom_images(
-        scan, (colon if is_colon else abdomen).SAMPLE_DETAILS, "CT", work.scratch / "sample"
-    )
-    Import(sources_at(work.scratch / "sample"), work).run(segment=not is_colon)
+    folder = work.scratch / "sample"
+    if work.job.arguments.get("ultrasound"):
+        write_ultrasound_sample(folder)
+    elif is_colon:
+        write_dicom_images(colon.synthetic_colon(), colon.SAMPLE_DETAILS, "CT", folder)
+    else:
+        write_dicom_images(abdomen.synthetic_abdomen()[0], abdomen.SAMPLE_DETAILS, "CT", folder)
+    Import(sources_at(work.scratch), work).run(segment=not is_colon)
+
+
+class Clips(Sized, Protocol):
+    """What `CLIP_IMPORT` makes of an inventory: the ultrasound among what that left out."""
+
+    def save(self, scans: list[Filed]) -> list[Filed]: ...
 
 
 class Import:
@@ -54,17 +69,22 @@ class Import:
         self._read_scans()
         labels, unusable = attach_labels(self.label_files, self.arrivals, self.work)
         self.inventory.left_out += unusable
+        clips: Clips = import_string(settings.CLIP_IMPORT)(self.inventory, self.work)
         waiting = self._store_waiting_slices()
-        error = "" if self.arrivals or labels else self._why_nothing(bool(waiting))
+        error = "" if self.arrivals or labels or clips else self._why_nothing(bool(waiting))
         with self.work.commit(error) as result:
             Instance.objects.bulk_create(waiting)
             changed = [arrival for arrival in self.arrivals if arrival.changed]
             for arrival in changed:
                 arrival.save()
-            touched = [each.series for each in self.arrivals] + [
-                each.save().series for each in labels
+            filed = [
+                Filed(each.scan.sources[0].name, each.series.study, new=each.changed)
+                for each in self.arrivals
             ]
-            studies = dict.fromkeys(series.study for series in touched)
+            filed += clips.save(filed)
+            studies = dict.fromkeys(
+                [*(each.study for each in filed), *(each.save().series.study for each in labels)]
+            )
             job = self.work.job
             job.studies.add(*studies)
             job.uploads.all().delete()
@@ -73,7 +93,7 @@ class Import:
             result["studies"] = [str(study.pk) for study in studies]
             result["jobs"] = [str(each.pk) for each in jobs]
             if not error:
-                result.update(self._remarks(bool(changed)))
+                result.update(self._remarks(filed))
 
     def _read_scans(self) -> None:
         scans = self.inventory.scans
@@ -114,14 +134,15 @@ class Import:
             raise Refusal(self.inventory.why_no_scan())
         return f"{self.inventory.why_no_scan()} {WAITING}"
 
-    def _remarks(self, changed: bool) -> dict[str, list[Any]]:
+    def _remarks(self, filed: list[Filed]) -> dict[str, list[Any]]:
         """Whatever someone should read."""
         notes = [broken.problem for broken in self.inventory.incomplete]
+        notes += [note for each in filed for note in each.notes]
         left_out = [
             {"name": each.name, "reason": each.reason}
             for each in self.inventory.left_out[:LEFT_OUT_LISTED]
         ]
-        if self.arrivals and not changed and not self.unattended:
+        if filed and not any(each.new for each in filed) and not self.unattended:
             notes.append("This was already stored.")
         remarks: dict[str, list[Any]] = {"notes": notes, "left_out": left_out}
         return {key: items for key, items in remarks.items() if items}
