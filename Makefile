@@ -48,6 +48,8 @@ benchmarks: setup .venv/test-tools
 
 .venv/test-tools: deploy/system-packages.sh .venv/installed
 	deploy/system-packages.sh test
+	command -v weed || test -d .venv/seaweedfs || ! command -v micromamba \
+		|| micromamba create --quiet --yes --prefix "$(CURDIR)/.venv/seaweedfs" -c conda-forge seaweedfs
 	touch $@
 
 frontend/node_modules/.package-lock.json: frontend/package-lock.json | .venv/installed

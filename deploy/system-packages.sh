@@ -23,6 +23,9 @@ test)
   need "command -v dcm2niix" dcm2niix
   need "command -v Orthanc || test -x /usr/sbin/Orthanc" orthanc
   need "command -v openssl" openssl
+  need "command -v initdb || ls /usr/lib/postgresql/*/bin/initdb" postgresql
+  need "command -v redis-server" redis-server
+  need "command -v nginx || test -x /usr/sbin/nginx" nginx-light
   ;;
 benchmarks)
   need "test -x /usr/bin/time" time
@@ -40,8 +43,7 @@ sudo=$([ "$(id -u)" = 0 ] || echo sudo)
 $sudo apt-get update -qq
 # shellcheck disable=SC2086
 $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing
-case "$missing" in *orthanc*)
-  # The tests start their own. Debian's would stay running, open to the network.
-  $sudo systemctl disable --now orthanc 2>/dev/null || true
-  ;;
-esac
+# The tests start their own servers. Debian's would stay running, some open to the network.
+for server in orthanc postgresql redis-server nginx; do
+  case "$missing" in *" $server"*) $sudo systemctl disable --now $server 2>/dev/null || true ;; esac
+done

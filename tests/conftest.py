@@ -9,7 +9,7 @@ from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, max_examples=30, deadline=None, database=None)
 settings.load_profile("seeded")
-pytest_plugins = ["tests.support.services", "tests.support.site"]
+pytest_plugins = [f"tests.support.{name}" for name in ("mail", "services", "site")]
 
 # Before Django's settings load, so that no test can touch a checkout's own data.
 os.environ["VISCERA_DATA"] = tempfile.mkdtemp(prefix="viscera-tests-")

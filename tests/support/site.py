@@ -244,14 +244,16 @@ def faultless(site):
 
 
 @pytest.fixture(scope="session")
-def embedded_site(tmp_path_factory):
-    with faultless(Site(tmp_path_factory.mktemp("site"))) as site:
+def embedded_site(tmp_path_factory, mailbox):
+    with faultless(Site(tmp_path_factory.mktemp("site"), EMAIL_URL=mailbox.url)) as site:
         yield site
 
 
 @pytest.fixture(scope="session")
-def hospital_site(tmp_path_factory, hospital):
-    with faultless(Site(tmp_path_factory.mktemp("site"), **hospital.new_site())) as site:
+def hospital_site(tmp_path_factory, mailbox, hospital):
+    with faultless(
+        Site(tmp_path_factory.mktemp("site"), EMAIL_URL=mailbox.url, **hospital.new_site())
+    ) as site:
         yield site
 
 

@@ -1,4 +1,3 @@
-import email
 import json
 import shutil
 import subprocess
@@ -7,32 +6,16 @@ import time
 import httpx
 import pydicom
 import pytest
-from aiosmtpd.controller import Controller
 
 from tests.support.dicom import ball_series, dciodvfy_errors, encoded, saved, series_of, zipped
 from tests.support.site import Site, eventually, free_port
 
 
 @pytest.fixture(scope="module")
-def mailbox():
-    class Mailbox(list):
-        port = free_port()
-
-        async def handle_DATA(self, server, session, envelope):
-            self.append(email.message_from_bytes(envelope.content))
-            return "250 OK"
-
-    server = Controller(messages := Mailbox(), hostname="127.0.0.1", port=Mailbox.port)
-    server.start()
-    yield messages
-    server.stop()
-
-
-@pytest.fixture(scope="module")
 def site(tmp_path_factory, mailbox, in_mode):
     with Site(
         tmp_path_factory.mktemp("exchange"),
-        EMAIL_URL=f"smtp://127.0.0.1:{mailbox.port}",
+        EMAIL_URL=mailbox.url,
         **in_mode(),
     ) as site:
         yield site
