@@ -218,6 +218,7 @@ JOB_KINDS = {
     "sample": JobKind("import", "webapp.studies.importing.job.run_sample"),
     "labels": JobKind("import", "webapp.studies.importing.labels.run"),
     "segment": JobKind("inference", "webapp.studies.segmenting.run"),
+    "place": JobKind("inference", "webapp.ultrasound.placing.run"),
     "export": JobKind("export", "webapp.studies.exporting.run"),
     "deidentify": JobKind("export", "webapp.studies.exporting.run_deidentified"),
     "correct": JobKind("reading", "webapp.reading.correcting.run"),

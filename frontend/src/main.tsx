@@ -50,6 +50,7 @@ const router = createBrowserRouter([
         children: [
           { index: true, Component: WorklistPage },
           { path: "/studies/:id", Component: StudyPage },
+          { path: "/clips/:id", lazy: () => import("./ultrasound/ClipPage") },
           { path: "/headsets", Component: HeadsetsPage },
           { path: "/exchange", Component: ExchangePage },
           { path: "/studio", Component: StudioPage },

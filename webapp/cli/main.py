@@ -6,7 +6,7 @@ import warnings
 import typer
 
 from inference.refusal import Refusal
-from webapp.cli import doctor, frames, keeping, models, pictures, samples, scans, site
+from webapp.cli import doctor, frames, keeping, models, pictures, samples, scans, site, ultrasound
 
 app = typer.Typer(
     help="Surgical imaging: liver analysis from CT, endoscopy data, training and simulation.",
@@ -21,6 +21,7 @@ for command in (
     *(keeping.backup, keeping.restore, keeping.tidy),
     *(samples.sample, scans.convert, scans.segment, pictures.render, scans.deidentify),
     *(pictures.flythrough, frames.cleanse, frames.smoke, frames.desmoke, frames.translate),
+    *(ultrasound.despeckle, ultrasound.compound, ultrasound.place),
     *(models.tasks, models.train, models.evaluate, models.card, models.experiment),
 ):
     app.command()(command)
