@@ -1,28 +1,21 @@
 import { ActionIcon, Anchor, Badge, Group, Menu, Text, Title } from "@mantine/core";
 import { IconDots } from "@tabler/icons-react";
 import { useState } from "react";
-import { Link, useNavigate } from "react-router";
+import { Link } from "react-router";
 
 import { api, body, byId, type Schema } from "../api/client";
 import { useAction } from "../api/queries";
-import { Confirm } from "../shell/Confirm";
 import { day, patientFacts } from "../shell/format";
+import { DeleteDialog } from "./DeleteDialog";
 import { EditPatient, MergePatient } from "./patientDialogs";
 
 export function PatientHeader({ study }: { study: Schema<"Study"> }) {
   const { patient } = study;
-  const navigate = useNavigate();
   const [dialog, setDialog] = useState<"edit" | "merge" | "study" | "patient">();
   const close = () => setDialog(undefined);
   const deidentify = useAction(() =>
     body(api.POST("/api/studies/{id}/deidentify/", byId(study.id))),
   );
-  const remove = useAction(async () => {
-    await (dialog === "study"
-      ? body(api.DELETE("/api/studies/{id}/", byId(study.id)))
-      : body(api.DELETE("/api/patients/{id}/", byId(patient.id))));
-    await navigate("/");
-  });
   return (
     <div>
       <Group wrap="nowrap" gap="xs">
@@ -49,6 +42,9 @@ export function PatientHeader({ study }: { study: Schema<"Study"> }) {
             <Menu.Item onClick={() => setDialog("edit")}>Edit patient</Menu.Item>
             <Menu.Item onClick={() => setDialog("merge")}>Merge into another patient</Menu.Item>
             <Menu.Item onClick={() => deidentify.mutate()}>Export de-identified</Menu.Item>
+            <Menu.Item component={Link} to={`/audit?patient=${patient.id}`}>
+              Audit log
+            </Menu.Item>
             <Menu.Divider />
             <Menu.Item color="red" onClick={() => setDialog("study")}>
               Delete study
@@ -75,16 +71,11 @@ export function PatientHeader({ study }: { study: Schema<"Study"> }) {
       {dialog === "edit" && <EditPatient patient={patient} onClose={close} />}
       {dialog === "merge" && <MergePatient patient={patient} onClose={close} />}
       {(dialog === "study" || dialog === "patient") && (
-        <Confirm
-          title={`Delete this ${dialog}?`}
-          verb="Delete"
-          danger
-          action={remove}
+        <DeleteDialog
+          patient={patient}
+          study={dialog === "study" ? study.id : undefined}
           onClose={close}
-        >
-          {dialog === "study" ? "This study" : "Every study"} of {patient.display_name} will be
-          deleted for good, with its files and results. Copies already sent elsewhere remain there.
-        </Confirm>
+        />
       )}
     </div>
   );

@@ -1,8 +1,6 @@
 import { Badge } from "@mantine/core";
 
-import type { Schema } from "../api/client";
-
-export function ReviewBadge({ version }: { version: Schema<"Segmentation"> }) {
+export function ReviewBadge({ version }: { version: { approval: unknown } }) {
   return (
     <Badge
       variant={version.approval ? "light" : "default"}

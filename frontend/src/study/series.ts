@@ -32,7 +32,11 @@ export function leadingSeries({ series }: Schema<"Study">): Series | undefined {
   );
 }
 
-export function seriesSummary({ modality, phase, display }: Series): string {
+type Summarised = Pick<Series, "modality" | "phase"> & {
+  display: Pick<Series["display"], "slices" | "step_mm">;
+};
+
+export function seriesSummary({ modality, phase, display }: Summarised): string {
   const slices = `${count(display.slices, "slice")}, ${+display.step_mm.toFixed(2)} mm`;
   return [modality, phase !== "unknown" && phase, slices].filter(Boolean).join(" · ");
 }
