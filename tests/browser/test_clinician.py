@@ -1,22 +1,13 @@
-import io
 import re
 import zipfile
 
 import numpy as np
 import pytest
-from PIL import Image
 from playwright.sync_api import expect
 
+from tests.support.browser import pane, picture
 from tests.support.dicom import BALL_RAS, ORIENTATIONS, ball_series, zipped
 from tests.support.site import eventually
-
-
-def pane(page, plane):
-    return page.get_by_role("group", name=f"{plane} plane")
-
-
-def picture(page, plane):
-    return np.asarray(Image.open(io.BytesIO(pane(page, plane).screenshot())).convert("RGB"), int)
 
 
 def liver_outline(page, plane):

@@ -1,4 +1,8 @@
+import io
 import shutil
+
+import numpy as np
+from PIL import Image
 
 from tests.support.waiting import eventually
 
@@ -13,3 +17,11 @@ def launch(playwright, *arguments):
 def until(page, condition):
     """Playwright's own way needs `eval`, which the content security policy forbids."""
     eventually(lambda: page.evaluate(f"Boolean({condition})"))
+
+
+def pane(page, plane):
+    return page.get_by_role("group", name=f"{plane} plane")
+
+
+def picture(page, plane):
+    return np.asarray(Image.open(io.BytesIO(pane(page, plane).screenshot())).convert("RGB"), int)
