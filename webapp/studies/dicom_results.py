@@ -6,6 +6,7 @@ from inference.export.dicom_result import Issue
 from inference.export.references import References, as_stack
 from inference.export.results import write_dicom_results
 from inference.liver.report import Report
+from inference.refusal import Refusal
 from inference.sources import Source
 from inference.volumes.dicom.stack import Stack
 from inference.volumes.inventory import take_inventory
@@ -19,6 +20,8 @@ from webapp.studies.versions import labels_of, volume_of
 
 def references_of(series: Series, work: Work) -> tuple[References, bool]:
     """The series as DICOM, and whether its images had to be written just now."""
+    if series.modality == "US":
+        raise Refusal("A volume compounded from ultrasound cannot be written as DICOM. Use NIfTI.")
     rows = {source_of(row, work.scratch): row for row in series.instances.exclude(sop_uid="")}
     if rows:
         stacks = take_inventory(list(rows)).scans

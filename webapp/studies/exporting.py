@@ -8,12 +8,15 @@ from django.conf import settings
 from inference.export.deidentify import write_deidentified
 from inference.export.results import Format, write_for_3d
 from inference.liver.report import Report
+from inference.refusal import Refusal
 from inference.volumes.formats.nifti import write_nifti
 from webapp.jobs.work import Work
 from webapp.studies.dicom_results import PendingResult, references_of
 from webapp.studies.importing.instances import source_of
 from webapp.studies.models import Segmentation
 from webapp.studies.versions import labels_of, volume_of
+
+NO_ULTRASOUND = "Ultrasound is left out, since names are often burnt into its pictures."
 
 
 def run(work: Work) -> None:
@@ -41,13 +44,17 @@ def run(work: Work) -> None:
 
 def run_deidentified(work: Work) -> None:
     study, folder = work.job.studies.get(), _folder(work)
-    everything = list(study.series.all())
+    everything = list(study.series.exclude(modality="US"))
+    if not everything:
+        raise Refusal(NO_ULTRASOUND)
     for done, series in enumerate(everything):
         work.progress(done / len(everything), "Removing identities")
         references, _ = references_of(series, work)
         write_deidentified(references, str(study.patient_id), settings.SECRET_KEY, folder)
     with work.commit(file=_zipped(folder, work)) as result:
         result["file_name"] = f"deidentified-{work.job.pk.hex[:8]}.zip"
+        if study.clips.exists():
+            result["notes"] = [NO_ULTRASOUND]
 
 
 def _folder(work: Work) -> Path:

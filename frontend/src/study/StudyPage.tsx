@@ -10,6 +10,7 @@ import { JobCard } from "../jobs/JobCard";
 import { pollWhileActive } from "../jobs/live";
 import { NotFound, Pending } from "../shell/Failure";
 import { useMe } from "../shell/me";
+import { ClipList, ToFirstClip } from "../ultrasound/ClipList";
 import { Saving } from "./correction/Saving";
 import { worthShowing } from "./jobs";
 import { Measurements } from "./Measurements";
@@ -35,7 +36,7 @@ export function StudyPage() {
   if (error instanceof ApiError && error.status === 404) return <NotFound />;
   if (!study) return <Pending error={error} />;
   const series = study.series.find(({ id }) => id === wanted.get("series")) ?? leadingSeries(study);
-  if (!series) return <NotFound />;
+  if (!series) return <ToFirstClip study={study} />;
   return <ReadingRoom key={`${series.id} ${series.revision}`} study={study} series={series} />;
 }
 
@@ -112,6 +113,9 @@ function ReadingRoom({ study, series }: { study: Schema<"Study">; series: Series
             shown={series}
             onShow={(id) => setWanted({ series: id }, { replace: true })}
           />
+        </section>
+        <section>
+          <ClipList study={study} />
         </section>
         {editor && <Saving key={editor.version.id} editor={editor} series={series} onShow={show} />}
       </aside>
