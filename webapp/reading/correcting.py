@@ -5,7 +5,7 @@ from inference.liver.report import Report
 from inference.refusal import Refusal
 from webapp.jobs.work import Work
 from webapp.studies.models import Segmentation, Series
-from webapp.studies.versions import add_version, draft_version, hold_versions, labels_of, volume_of
+from webapp.studies.versions import add_version, draft_version, labels_of, volume_of
 
 
 def conflict(series: Series, known: str) -> str | None:
@@ -31,7 +31,6 @@ def run(work: Work) -> None:
     report = correct(scan, labels, Report(**base.report), edits, author.display_name, hounsfield)
     corrected = draft_version(labels, report, author, work)
     with work.commit() as result:
-        hold_versions(series)
         if problem := conflict(series, given["newest"]):
             raise Refusal(f"{problem} Your edits are not saved yet.")
         result["segmentation"] = str(add_version(corrected, series).pk)

@@ -44,14 +44,8 @@ def draft_version(
     )
 
 
-def hold_versions(series: Series) -> None:
-    """Until this transaction ends, no other can add a version."""
-    Series.objects.select_for_update().get(pk=series.pk)
-
-
 def add_version(draft: Segmentation, series: Series) -> Segmentation:
     """`series` is the row as it stood when the labels were made. Call in a transaction."""
-    hold_versions(series)
     latest = series.segmentations.aggregate(latest=Max("version"))["latest"]
     draft.series, draft.revision, draft.version = series, series.revision, (latest or 0) + 1
     draft.save()
