@@ -1,7 +1,6 @@
 import os
 import shutil
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -54,14 +53,9 @@ def abdomen():
 @pytest.fixture(scope="session")
 def small_abdomen(abdomen):
     """The same at 2.5×2.5×4 mm, for tests that are not about accuracy."""
-    return [
-        replace(
-            grid,
-            voxels=grid.voxels[::2, ::2, ::2],
-            voxel_to_world=grid.voxel_to_world * [2, 2, 2, 1],
-        )
-        for grid in abdomen
-    ]
+    from tests.support.world import coarser
+
+    return list(map(coarser, abdomen))
 
 
 @pytest.fixture(scope="session")

@@ -118,8 +118,8 @@ class Site:
             done = database.execute(statement)
             return done.fetchall() if done.description else None
 
-    def shell(self, script):
-        done = viscera("manage", "shell", "-v0", "-c", script, env=self.environment)
+    def shell(self, script, **options):
+        done = viscera("manage", "shell", "-v0", "-c", script, env=self.environment, **options)
         assert done.returncode == 0, done.stderr
         return done.stdout
 

@@ -2,35 +2,9 @@ import http.client
 import re
 import sqlite3
 
-import httpx
 import pytest
 
 from tests.support.site import PASSWORD, Site, browser_like, socket_status, viscera
-
-
-def test_only_the_teams_clinicians_find_anything(team, abdomen_files):
-    owner = team["clinician"]
-    owner.upload(abdomen_files[0].read_bytes())
-    kinds = "jobs", "patients", "studies", "series", "segmentations"
-    ids = {kind: owner.all(kind)[0]["id"] for kind in kinds}
-    routes = [
-        (method, re.sub(r"\{\w+\}", "1", path.replace("{id}", ids[kind])))
-        for path, methods in owner.read("/api/schema/?format=json")["paths"].items()
-        if (kind := path.split("/")[2]) in kinds and "{id}" in path
-        for method in methods
-    ]
-    assert len(routes) > 20
-    other_team = owner.site.new_team()
-    for outsider in team["annotator"], team["admin"], other_team["clinician"], other_team["root"]:
-        assert [outsider.all(kind) for kind in kinds] == [[]] * len(kinds)
-        assert {outsider.request(*route).status_code for route in routes} == {404}
-        for kind in "studies", "jobs":
-            assert socket_status(outsider, f"/ws/{kind}/{ids[kind]}/") == 404
-    assert {
-        httpx.request(m, owner.site.url + path, trust_env=False).status_code for m, path in routes
-    } == {401}
-    assert team["annotator"].post("/api/scans/", files={"file": b"x"}).status_code == 403
-    assert socket_status(owner, f"/ws/studies/{ids['studies']}/") == 101
 
 
 def test_a_socket_needs_a_user_and_the_sites_own_page(clinician):

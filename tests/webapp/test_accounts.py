@@ -1,12 +1,11 @@
-import re
 import time
-from urllib.parse import parse_qs, urlsplit
 
-import httpx
 import pyotp
 import pytest
+from joserfc.jwk import RSAKey
 from websockets.exceptions import ConnectionClosed
 
+from tests.support.provider import CLIENT, SECRET, Provider
 from tests.support.site import PASSWORD, Site, browser_like, eventually
 
 OTHER_PASSWORD = "another long phrase"
@@ -53,9 +52,8 @@ def test_an_invitation_arrives_works_once_and_grants_no_more_than_its_sender_may
     admin, root, site = team["admin"], team["root"], team["admin"].site
     assert invite(admin, "clinician").status_code == 403
     assert invite(team["clinician"], "annotator").status_code == 403
-    assert invite(admin, "annotator", email=(address := f"new{admin.team}@example.org")).json()[
-        "emailed"
-    ]
+    address = f"new{admin.team}@example.org"
+    assert invite(admin, "annotator", email=address).json()["emailed"]
     new = {"key": mailbox.key_sent_to(address, "invitation"), "password": PASSWORD}
 
     def accept(name):
@@ -126,43 +124,45 @@ def test_revoking_a_token_or_removing_a_person_closes_their_sockets(team):
 
 
 @pytest.fixture(scope="module")
-def strict_site(tmp_path_factory):
-    """With an OpenID provider, a required second factor, and little patience."""
-    from oidc_provider_mock import run_server_in_thread
-
-    with run_server_in_thread() as provider:
-        environment = {
-            "VISCERA_OIDC_URL": f"http://localhost:{provider.server_port}",
-            "VISCERA_OIDC_ID": "viscera",
-            "VISCERA_OIDC_SECRET": "a secret",
-            "VISCERA_REQUIRE_TWO_FACTOR": "true",
-            "VISCERA_IDLE_MINUTES": "10",
-        }
-        with Site(tmp_path_factory.mktemp("strict"), "--queues", "", **environment) as site:
-            yield site
+def provider():
+    with Provider() as provider:
+        yield provider
+        provider.shutdown()
 
 
-def come_back(browser, departure, subject, state=None):
-    """From the provider, as `subject`. Says who is then signed in."""
-    url = departure.json()["url"]
-    assert {"code_challenge", "nonce"} <= parse_qs(urlsplit(url).query).keys()
-    back = httpx.post(url, data={"sub": subject}, trust_env=False).headers["Location"]
-    browser.get(re.sub(r"state=[^&]+", f"state={state}", back) if state else back)
-    return browser.get("/api/me/").json().get("username")
+@pytest.fixture(scope="module")
+def strict_site(tmp_path_factory, provider):
+    environment = {
+        "VISCERA_OIDC_URL": provider.url,
+        "VISCERA_OIDC_ID": CLIENT,
+        "VISCERA_OIDC_SECRET": SECRET,
+        "VISCERA_REQUIRE_TWO_FACTOR": "true",
+        "VISCERA_IDLE_MINUTES": "10",
+    }
+    with Site(tmp_path_factory.mktemp("strict"), "--queues", "", **environment) as site:
+        yield site
 
 
-def test_the_provider_lets_in_only_the_invited_and_the_linked(strict_site):
+def test_the_provider_lets_in_only_the_invited_and_the_linked(strict_site, provider):
     team = strict_site.new_team()
 
-    def visit(subject, invitation="", **options):
+    def come_back(browser, departure, subject, **changes):
+        assert browser.get(
+            provider.sign_in(departure.json()["url"], subject, **changes)
+        ).is_redirect
+        return browser.get("/api/me/").json().get("username")
+
+    def visit(subject, invitation="", **changes):
         browser = browser_like(strict_site)
         departure = send(browser, "/api/entrance/provider/", invitation=invitation)
-        return come_back(browser, departure, subject, **options)
+        return come_back(browser, departure, subject, **changes)
 
-    assert visit(team["root"].username) is None
-    name = visit("newcomer", key_of(invite(team["admin"], "annotator")))
-    assert name is not None
-    assert [visit("newcomer"), visit("newcomer", state="forged")] == [name, None]
+    taken = team["root"].username
+    assert visit(taken) is None
+    assert visit(taken, key_of(invite(team["admin"], "annotator"))) == visit(taken) == f"{taken}2"
+    forgeries = {"state": "a", "nonce": "a", "aud": "a", "iss": "https://a", "exp": 1}
+    for name, value in (forgeries | {"key": RSAKey.generate_key(2048, {"kid": "1"})}).items():
+        assert visit(taken, **{name: value}) is None, name
 
     browser, _ = sign_in(team["clinician"])
     code = enrol(browser)[1][0]

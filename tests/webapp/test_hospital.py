@@ -100,7 +100,7 @@ def test_a_stream_uses_the_given_ports_address_and_relay(department):
     )
     with department.socket(f"/ws/sessions/{session['id']}/") as socket:
         hear(socket, "state")
-        socket.send(json.dumps({"type": "offer", "text": OFFER}))
+        socket.send(json.dumps({"type": "offer", "sdp": OFFER}))
         answer = hear(socket, "answer")["text"]
     candidates = [line.split()[4:6] for line in answer.splitlines() if "a=candidate" in line]
     assert candidates == [["192.0.2.7", str(department.first_port)]]

@@ -9,6 +9,7 @@ import pydicom
 import pytest
 
 from tests.support.dicom import ball_series, encoded, identity, series_of, zipped
+from tests.support.world import in_site
 
 
 def slice_counts(client):
@@ -192,3 +193,22 @@ def test_a_segmentation_is_exported_as_a_zip(kind, member, clinician, abdomen_fi
         io.BytesIO(clinician.download(clinician.start(url, json={"format": kind})))
     )
     assert {member, "report.json"} <= set(archive.namelist())
+
+
+def test_the_worklist_agrees_with_the_study_and_its_queries_do_not_grow(clinician, small_abdomen):
+    clinician.upload(zipped(series_of(small_abdomen[0])))
+    version = clinician.all("segmentations")[0]
+    clinician.make(f"/api/segmentations/{version['id']}/approve/")
+    clinician.patch(
+        f"/api/patients/{clinician.all('patients')[0]['id']}/", json={"name": "Núñez^A"}
+    )
+    (line,) = clinician.make("/api/worklist/search/", text="NUNEZ 1961")["results"]
+    assert (line["result"]["volume_text"], line["result"]["approved"]) == (
+        version["volume_texts"]["liver"],
+        True,
+    )
+    assert clinician.make("/api/worklist/search/", text="tester") == {"count": 0, "results": []}
+    clinician.settle()
+    paths = "/api/worklist/search/", "/api/studies/search/"
+    few, many = in_site(clinician.site, "crowd.queries_as_it_grows", clinician.team, paths)
+    assert few == many

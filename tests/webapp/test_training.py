@@ -1,12 +1,10 @@
 import pickle
-import re
 
-import httpx
 import torch
 from safetensors.torch import load
 
 from inference.models.locating import BUNDLED
-from tests.support.datasets import new_campaign, new_dataset, stills
+from tests.support.datasets import new_dataset, stills
 from tests.support.pairs import pair_files
 from tests.support.site import eventually
 
@@ -134,49 +132,3 @@ def test_an_experiment_runs_on_a_dataset_with_its_boxes(team):
         "Desmoked",
     ]
     assert admin.get(found["sheet_url"]).headers["Content-Type"] == "image/jpeg"
-
-
-def test_no_other_team_and_no_stranger_reaches_data_models_or_runs(team):
-    admin, version = team["admin"], new_dataset(team["admin"], stills(4))
-    admin.make("/api/rating-studies/", name="x", kind="realness", version=version["id"])
-    new_campaign(admin, version)
-    pairs = new_dataset(admin, pair_files(6), "pairs")
-    admin.post(f"/api/jobs/{start_run(admin, pairs)['job']['id']}/cancel/")
-    model = next(each["id"] for each in admin.all("models") if each["task"] == "desmoking")
-    admin.make(f"/api/models/{model}/evaluate/", inputs={"data": [pairs["id"]]})
-    admin.post(
-        "/api/conversions/",
-        data={"model": model},
-        files={"file": ("a.png", stills(1)["video0_000.png"])},
-    )
-    kinds = "datasets", "campaigns", "rating-studies", "models", "runs", "scores", "conversions"
-    ids = {kind: admin.all(kind)[0]["id"] for kind in kinds} | {"versions": version["id"]}
-    ids["items"] = str(
-        admin.read(f"/api/versions/{version['id']}/items/")["results"][0]["item"]["id"]
-    )
-    routes = [
-        (
-            method,
-            re.sub(r"\{\w+\}", "1", path.replace("{id}", ids[kind]).replace("{role}", "source")),
-        )
-        for path, methods in admin.read("/api/schema/?format=json")["paths"].items()
-        if (kind := path.split("/")[2]) in ids and "{id}" in path
-        for method in methods
-    ]
-    assert len(routes) > 45
-    outsider = admin.site.new_team()["root"]
-    assert {route for route in routes if outsider.request(*route).status_code != 404} == set()
-    assert {
-        httpx.request(method, admin.site.url + path, trust_env=False).status_code
-        for method, path in routes
-    } == {401}
-    for_admins = [
-        route
-        for route in routes
-        if route[1].split("/")[2] in {"runs", "scores", "conversions", "rating-studies"}
-    ]
-    assert {team["annotator"].request(*route).status_code for route in for_admins} == {404}
-    assert not {"train", "score", "convert"} & {
-        job["kind"] for job in team["annotator"].all("jobs")
-    }
-    admin.settle()

@@ -12,7 +12,7 @@ from webapp.audit.recording import Actor, Subject, path_to_patient, subjects_of,
 from webapp.core.pages import outage_response
 from webapp.jobs.models import Job
 
-READING_POSTS = {"search", "remnant", "resection", "draft"}
+READING_POSTS = {"search", "remnant", "resection", "draft", "keep_draft"}
 """Actions that carry a body, and yet change nothing that anyone else sees."""
 
 EXPORTING_POSTS = {"export", "deidentify", "report"}

@@ -51,8 +51,11 @@ export function StudyTable({ studies }: { studies: Schema<"ListedStudy">[] }) {
                       .filter(Boolean)
                       .join(" · ")}
                     <Small>
-                      {series && seriesSummary({ ...series, display: series })}
-                      {study.series_count > 1 && ` · ${study.series_count - 1} more series`}
+                      {[
+                        series && seriesSummary({ ...series, display: series }),
+                        study.series_count > 1 && `${study.series_count - 1} more series`,
+                        study.clip_count && count(study.clip_count, "ultrasound clip"),
+                      ].filter(Boolean).join(" · ")}
                     </Small>
                   </Table.Td>
                   <Table.Td maw={380}>
@@ -74,12 +77,12 @@ export function StudyTable({ studies }: { studies: Schema<"ListedStudy">[] }) {
   );
 }
 
-function Result({ result, segmenting: job }: Schema<"ListedStudy">) {
+function Result({ result, segmenting: job, series, clip_count }: Schema<"ListedStudy">) {
   if (job && isActive(job)) return <JobProgress job={job} />;
   if (!result) {
     return (
       <Text size="sm" c={job?.error ? "yellow.3" : "dimmed"} lineClamp={2}>
-        {job?.error || "Not segmented"}
+        {job?.error || (series && !clip_count ? "Not segmented" : "–")}
       </Text>
     );
   }

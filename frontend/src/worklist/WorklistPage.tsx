@@ -59,9 +59,9 @@ function Worklist({ teams }: { teams: [Schema<"MyTeam">, ...Schema<"MyTeam">[]] 
     refetchInterval: ({ state }) =>
       pollWhileActive(state.data?.results.flatMap((study) => study.segmenting ?? [])),
   });
-  const sample = useAction(() =>
-    body(api.POST("/api/samples/", { params: { query: { team: `${team}` } } })),
-  );
+  const forTeam = { params: { query: { team: `${team}` } } };
+  const sample = useAction(() => body(api.POST("/api/samples/", forTeam)));
+  const ultrasound = useAction(() => body(api.POST("/api/clips/sample/", forTeam)));
   const trySample = (
     <Button variant="light" loading={sample.isPending} onClick={() => sample.mutate()}>
       Try a synthetic sample
@@ -127,7 +127,7 @@ function Worklist({ teams }: { teams: [Schema<"MyTeam">, ...Schema<"MyTeam">[]] 
               </Title>
               <Text c="dimmed" mb="sm">
                 DICOM, NIfTI, NRRD or MetaImage: files, a folder or a zip. The liver is measured as
-                soon as it arrives.
+                soon as it arrives. Ultrasound comes in the same way.
               </Text>
               {trySample}
             </Stack>
@@ -137,11 +137,16 @@ function Worklist({ teams }: { teams: [Schema<"MyTeam">, ...Schema<"MyTeam">[]] 
           <Text size="xs" c="dimmed">
             {NOTICE}
           </Text>
-          {Boolean(studies.data?.count) && (
-            <Anchor component="button" size="xs" onClick={() => sample.mutate()}>
-              Add the synthetic sample
+          <Group>
+            {Boolean(studies.data?.count) && (
+              <Anchor component="button" size="xs" onClick={() => sample.mutate()}>
+                Add the synthetic sample
+              </Anchor>
+            )}
+            <Anchor component="button" size="xs" onClick={() => ultrasound.mutate()}>
+              Add the ultrasound sample
             </Anchor>
-          )}
+          </Group>
         </Group>
       </Stack>
     </Container>

@@ -1,6 +1,6 @@
 """The worklist: one line a study, read in a few light queries however many there are."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from datetime import date, datetime
 from typing import Any
 from uuid import UUID
@@ -69,6 +69,7 @@ class ListedStudy(BaseModel):
     synthetic: bool
     created_at: datetime
     series_count: int
+    clip_count: int
     series: ListedSeries | None = Field(description="The one that speaks for the study")
     result: ListedResult | None
     segmenting: ListedJob | None = Field(description="The latest such job")
@@ -109,7 +110,9 @@ def _lines(ids: list[UUID]) -> list[ListedStudy]:
     )
     latest = {job["studies"]: job for job in jobs.values("studies", *ListedJob.model_fields)}
     lines = []
-    for study in Study.objects.filter(pk__in=ids).select_related("patient"):
+    studies = Study.objects.filter(pk__in=ids)
+    clips = Counter(studies.filter(clips__isnull=False).values_list("pk", flat=True))
+    for study in studies.select_related("patient"):
         leading, version = _leading(series[study.pk], versions)
         lines.append(
             ListedStudy(
@@ -118,6 +121,7 @@ def _lines(ids: list[UUID]) -> list[ListedStudy]:
                 created_at=study.created_at,
                 patient=ListedPatient.model_validate(study.patient, from_attributes=True),
                 series_count=len(series[study.pk]),
+                clip_count=clips[study.pk],
                 series=leading and ListedSeries(**leading, **leading["display"]),
                 result=version and _result(version),
                 segmenting=latest.get(study.pk),  # type: ignore[arg-type]

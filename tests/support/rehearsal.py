@@ -1,0 +1,43 @@
+"""Makes requests inside the site and undoes each, so that all of them meet the same rows."""
+
+import itertools
+import logging
+
+from django.db import transaction
+from django.test import Client
+
+from webapp.accounts.models import User
+
+_desks = itertools.count()
+
+
+def answers(people, headset, team, requests):
+    """For each request, each visitor's status and text."""
+    logging.disable()
+    cookies = {"anonymous": "", "headset": f"viscera_device={headset}"}
+    User.objects.filter(username=people["outsider"]).update(is_superuser=False)
+    for who, username in people.items():
+        (client := Client()).force_login(User.objects.get(username=username))
+        cookies[who] = f"sessionid={client.cookies['sessionid'].value}"
+    client = Client(raise_request_exception=False, SERVER_NAME="localhost")
+    found = [
+        {who: _answer(client, cookie, team, *request) for who, cookie in cookies.items()}
+        for request in requests
+    ]
+    return cookies, found
+
+
+def _answer(client, cookie, team, method, path, body, headers):
+    with transaction.atomic():
+        response = client.generic(
+            method,
+            f"{path}?team={team}" if path.startswith("/api/") else path,
+            body,
+            "application/json",
+            headers={"Cookie": cookie, **headers},
+            REMOTE_ADDR=f"2001:db8::{next(_desks):x}",
+        )
+        transaction.set_rollback(True)
+    if "/admin/login/" in response.get("Location", ""):
+        return 403, ""
+    return response.status_code, "" if response.streaming else response.content.decode("latin-1")
