@@ -5,11 +5,10 @@ export default defineConfig({
   base: "/static/",
   plugins: [react()],
   html: { cspNonce: "{nonce}" },
-  worker: { format: "es" },
   build: {
     outDir: "../webapp/static",
     emptyOutDir: true,
     assetsInlineLimit: 0,
-    chunkSizeWarningLimit: 8000,
+    chunkSizeWarningLimit: 1000,
   },
 });

@@ -50,6 +50,7 @@ const router = createBrowserRouter([
         children: [
           { index: true, Component: WorklistPage },
           { path: "/studies/:id", Component: StudyPage },
+          { path: "/patients/:id", lazy: () => import("./study/PatientPage") },
           { path: "/clips/:id", lazy: () => import("./ultrasound/ClipPage") },
           { path: "/headsets", Component: HeadsetsPage },
           { path: "/exchange", Component: ExchangePage },

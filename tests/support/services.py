@@ -9,10 +9,12 @@ import subprocess
 import sys
 import tempfile
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 import pytest
 
+from tests.support.teams import make_teams
 from tests.support.waiting import answers, eventually, free_port
 
 KEYS = {"AWS_ACCESS_KEY_ID": "tests", "AWS_SECRET_ACCESS_KEY": "a key for the tests"}
@@ -158,9 +160,24 @@ class Hospital:
         for service in self.services:
             service.remove()
 
-    def new_site(self):
-        """The environment of a site with an empty database and no files."""
-        self.postgresql.run(f"CREATE DATABASE {(name := f'site{next(self.numbers)}')}")
+    def new_site(self, empty=False):
+        """The environment of a site with no files. Unless it is `empty`, it begins with teams."""
+        name = f"site{next(self.numbers)}"
+        self.postgresql.run(
+            f"CREATE DATABASE {name} TEMPLATE {'template1' if empty else self.template}"
+        )
+        return self.environment(name)
+
+    @cached_property
+    def template(self):
+        self.postgresql.run("CREATE DATABASE teams")
+        make_teams(
+            self.environment("teams")
+            | {"VISCERA_URL": "http://localhost", "VISCERA_DATA": str(self.redis.folder)}
+        )
+        return "teams"
+
+    def environment(self, name):
         return {
             "DATABASE_URL": self.postgresql.url(name),
             "REDIS_URL": f"redis://127.0.0.1:{self.redis.port}",

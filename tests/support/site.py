@@ -1,7 +1,6 @@
 """A real `viscera serve`, as users run it."""
 
 import itertools
-import json
 import os
 import sqlite3
 import subprocess
@@ -16,29 +15,11 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from tests.support.services import bucket_of
+from tests.support.teams import PASSWORD, copy_of_template, teams
 from tests.support.waiting import eventually, free_port
 
 VISCERA = str(Path(sys.executable).with_name("viscera"))
 _visitors = itertools.count()
-PASSWORD = "a long enough phrase"
-MAKE_TEAMS = f"""
-import json
-from django.contrib.auth.hashers import make_password
-from django.db import transaction
-from webapp.accounts.models import *
-password, teams = make_password({PASSWORD!r}), []
-with transaction.atomic():
-    for number in range(120):
-        team, tokens = Team.objects.create(name=f"team{{number}}"), {{}}
-        for role in *Role.values, "root", "colleague":
-            user = User.objects.create(
-                username=f"{{role}}{{number}}", password=password, is_superuser=role == "root"
-            )
-            user.join(team, {{"root": Role.values, "colleague": ["annotator"]}}.get(role, [role]))
-            tokens[role] = [user.username, ApiToken.issue(user)]
-        teams.append([team.pk, tokens])
-print(json.dumps(teams))
-"""
 
 
 def viscera(*arguments, **options):
@@ -48,13 +29,16 @@ def viscera(*arguments, **options):
 
 
 class Site:
-    def __init__(self, folder, *arguments, program=VISCERA, **environment):
+    def __init__(self, folder, *arguments, program=VISCERA, empty=False, **environment):
+        """Unless it is `empty`, it begins with teams."""
         self.data, self.log, self.port = folder / "data", folder / "site.log", free_port()
         self.url, self.command = f"http://127.0.0.1:{self.port}", [program, "serve", *arguments]
         self.environment = {**os.environ, "VISCERA_DATA": str(self.data), **environment}
-        self.hospital, self._teams = "DATABASE_URL" in environment, None
+        self.hospital, self._teams = "DATABASE_URL" in environment, itertools.count()
         if self.hospital:
             self.environment.setdefault("VISCERA_URL", self.url)
+        elif not empty:
+            copy_of_template(self.data)
 
     def __enter__(self):
         self.start()
@@ -124,9 +108,7 @@ class Site:
         return done.stdout
 
     def new_team(self):
-        if self._teams is None:
-            self._teams = iter(json.loads(self.shell(MAKE_TEAMS)))
-        pk, tokens = next(self._teams)
+        pk, tokens = teams()[next(self._teams)]
         return {role: Client(self, pk, *token) for role, token in tokens.items()}
 
 

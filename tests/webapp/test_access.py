@@ -42,7 +42,7 @@ def test_a_large_body_is_refused_before_it_is_sent(signed_in, size, status, clin
 
 
 def test_links_work_once_and_no_secret_is_stored(tmp_path):
-    with Site(tmp_path, "--queues", "") as site:
+    with Site(tmp_path, "--queues", "", empty=True) as site:
         key = re.search(r"/setup#(\S+)", site.log.read_text())[1]
         first = {"key": key, "username": "first", "password": PASSWORD, "team": "Surgery"}
 

@@ -56,7 +56,7 @@ def test_a_running_site_moves_to_hospital_mode_and_back_with_every_row_and_file(
     assert sum(map(bool, rows.values())) > 35
 
     key = (first.data / "secret.key").read_text()
-    environment = hospital.new_site() | {"VISCERA_SECRET_KEY": key}
+    environment = hospital.new_site(empty=True) | {"VISCERA_SECRET_KEY": key}
     with Site(folder("second"), "--queues", "", **environment) as second:
         damaged = backup / "files" / min(files)
         whole = damaged.read_bytes()
@@ -73,7 +73,7 @@ def test_a_running_site_moves_to_hospital_mode_and_back_with_every_row_and_file(
             f"/api/teams/{root.team}/members/{ids['member']}/", json={"roles": ["admin"]}
         ).raise_for_status()
 
-    run(third := Site(folder("third")), "restore", again)
+    run(third := Site(folder("third"), empty=True), "restore", again)
     assert rows_in(third.data / "viscera.sqlite3") == rows
     assert files_in(third) == files
     assert (third.data / "secret.key").read_text() == key
@@ -119,7 +119,7 @@ for result in {}, {"notes": ["Read me"]}:
 
 
 def test_the_first_releases_database_is_backed_up_and_upgraded_and_a_later_one_refused(tmp_path):
-    site = Site(tmp_path, "--queues", "")
+    site = Site(tmp_path, "--queues", "", empty=True)
     site.shell(FIRST_RELEASE)
     before = rows_in(site.data / "viscera.sqlite3")
     with site:

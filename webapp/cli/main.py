@@ -6,7 +6,18 @@ import warnings
 import typer
 
 from inference.refusal import Refusal
-from webapp.cli import doctor, frames, keeping, models, pictures, samples, scans, site, ultrasound
+from webapp.cli import (
+    doctor,
+    frames,
+    keeping,
+    models,
+    pictures,
+    reading,
+    samples,
+    scans,
+    site,
+    ultrasound,
+)
 
 app = typer.Typer(
     help="Surgical imaging: liver analysis from CT, endoscopy data, training and simulation.",
@@ -20,6 +31,7 @@ for command in (
     *(site.serve, site.worker, site.add_user, doctor.doctor),
     *(keeping.backup, keeping.restore, keeping.tidy),
     *(samples.sample, scans.convert, scans.segment, pictures.render, scans.deidentify),
+    *(reading.plan, reading.report),
     *(pictures.flythrough, frames.cleanse, frames.smoke, frames.desmoke, frames.translate),
     *(ultrasound.despeckle, ultrasound.compound, ultrasound.place),
     *(models.tasks, models.train, models.evaluate, models.card, models.experiment),
