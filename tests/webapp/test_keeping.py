@@ -20,7 +20,8 @@ def run(site, *command):
 
 
 def rows_in(path):
-    """By SQLite itself. JSON is compared by its leaves, since PostgreSQL reorders keys."""
+    """By SQLite itself. JSON is compared by its leaves, since PostgreSQL reorders keys
+    and has no negative zero."""
     with closing(sqlite3.connect(path)) as database:
         names = database.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
         return {
@@ -34,7 +35,10 @@ def rows_in(path):
 
 def parsed(cell):
     if isinstance(cell, str) and cell[:1] in {"[", "{"}:
-        return json.dumps(json.loads(cell, parse_int=float), sort_keys=True)
+        return json.dumps(
+            json.loads(cell, parse_int=float, parse_float=lambda text: float(text) + 0),
+            sort_keys=True,
+        )
     with suppress(TypeError, ValueError):
         return datetime.strptime(f"{cell}{'' if '.' in cell else '.0'}", "%Y-%m-%d %H:%M:%S.%f")
     return cell

@@ -140,4 +140,4 @@ def test_every_route_lets_in_exactly_those_whom_the_table_names(team, site, smal
                 secrets += [each for each in ids.values() if len(str(each)) > 30]
             if status >= 500 or (status < 300 and any(each in text for each in secrets)):
                 wrong.append((route, who, status))
-    assert wrong == []
+    assert not wrong, "\n".join(map(str, wrong))
