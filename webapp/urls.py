@@ -1,6 +1,7 @@
 from csp.decorators import csp_replace
 from django.contrib import admin
 from django.urls import include, path, re_path
+from django.views.decorators.cache import cache_page
 from django.views.generic import RedirectView
 from django_otp.plugins.otp_static.models import StaticDevice
 from django_otp.plugins.otp_totp.models import TOTPDevice
@@ -29,6 +30,8 @@ from webapp.uploads import tus
 from webapp.uploads.api import ScansView
 from webapp.withdrawal.api import WithdrawalViewSet
 
+# It takes seconds to make, and anyone may ask for it.
+schema = cache_page(24 * 3600)(SpectacularAPIView.as_view(authentication_classes=[]))
 swagger_styles = csp_replace({"style-src": ["'self'", "'unsafe-inline'"]})
 router = SimpleRouter()
 router.register("jobs", JobViewSet)
@@ -70,7 +73,7 @@ api = [
     path("receiver/", exchange.ReceiverView.as_view()),
     path("pairing/", streams.PairingView.as_view()),
     path("session-protocol/", streams.ProtocolView.as_view()),
-    path("schema/", SpectacularAPIView.as_view(), name="schema"),
+    path("schema/", schema, name="schema"),
     path("docs/", swagger_styles(SpectacularSwaggerSplitView.as_view())),
     path("", include("webapp.reading.urls")),
     path("", include("webapp.ultrasound.urls")),

@@ -3,8 +3,10 @@
 import itertools
 import logging
 
+from django.core.files.base import ContentFile
 from django.db import transaction
 from django.test import Client
+from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
 from webapp.accounts.models import User
 
@@ -27,14 +29,17 @@ def answers(people, headset, team, requests):
     return cookies, found
 
 
-def _answer(client, cookie, team, method, path, body, headers):
+def _answer(client, cookie, team, method, path, body):
+    kind = "application/json"
+    if path == "/api/scans/":
+        kind, body = MULTIPART_CONTENT, encode_multipart(BOUNDARY, {"file": ContentFile(b"a", "a")})
     with transaction.atomic():
         response = client.generic(
             method,
-            f"{path}?team={team}" if path.startswith("/api/") else path,
+            f"{path}?team={team}" if path.startswith(("/api/", "/dicomweb/")) else path,
             body,
-            "application/json",
-            headers={"Cookie": cookie, **headers},
+            kind,
+            headers={"Cookie": cookie, "Upload-Length": "999"},
             REMOTE_ADDR=f"2001:db8::{next(_desks):x}",
         )
         transaction.set_rollback(True)

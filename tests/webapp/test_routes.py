@@ -21,6 +21,7 @@ GROUPS = {
 }
 DENIED = {401, 403, 404}
 CLINICAL = "studies", "series", "segmentations", "marks", "plans", "clips", "study"
+SENDER = {"kind": "dicom", "ae_title": "NEW", "address": "127.0.0.1"}
 PARTS = {"rendition": "cleaned", "level": "instances", "task": "desmoking", "number": "0"}
 PARTS |= {"app_label": "accounts", "url": ""}
 
@@ -88,17 +89,17 @@ def body_for(route, ids):
         "point_ras_mm": [0, 0, 0],
     } | {
         "/api/destinations/": {"kind": "email", "email": "a@example.org"},
-        "/api/inlets/": {"kind": "dicom", "ae_title": "NEW", "address": "127.0.0.1"},
+        "/api/datasets/": {"kind": "images"},
+        **dict.fromkeys(["/api/inlets/", "/api/inlets/<pk>/"], SENDER),
         "/api/rating-studies/": {"kind": "realness"},
         "/api/devices/": {"code": "AAAAAA"},
-        "/api/scans/": {"uploads": [ids["uploads"]]},
         "/api/models/": {"name": "liver"},
     }.get(route, {})
 
 
 @pytest.fixture(scope="module")
 def mode():
-    return "hospital"
+    return "embedded"
 
 
 def test_every_route_lets_in_exactly_those_whom_the_table_names(team, site, small_abdomen):
@@ -111,8 +112,7 @@ def test_every_route_lets_in_exactly_those_whom_the_table_names(team, site, smal
     people = {role: team[role].username for role in ROLES} | {"maker": team["root"].username}
     people |= {who: site.new_team()["root"].username for who in ("outsider", "superuser")}
     requests = [
-        (method, filled(route, ids), json.dumps(body_for(route, ids)), {"Upload-Length": "999"})
-        for route, method in urls
+        (method, filled(route, ids), json.dumps(body_for(route, ids))) for route, method in urls
     ]
     cookies, found = in_site(
         site, "rehearsal.answers", people, ids["headset"], ids["teams"], requests
@@ -127,7 +127,12 @@ def test_every_route_lets_in_exactly_those_whom_the_table_names(team, site, smal
     for route, answers in zip(urls + sorted(sockets()), found, strict=True):
         # Django's admin answers 404 for rows that are not there, to those whom it has let in.
         denied = DENIED - ({404} if route in django_admin else set())
-        let_in = {who for who, (status, _) in answers.items() if status not in denied}
+        let_in = {
+            who
+            for who, (status, text) in answers.items()
+            # DRF's way of saying 404 of a row that the body names.
+            if status not in denied and "object does not exist" not in text
+        }
         if let_in != allowed[route] and not (route in django_admin and let_in <= allowed[route]):
             wrong.append((route, {who: answers[who][0] for who in let_in ^ allowed[route]}))
         for who, (status, text) in answers.items():

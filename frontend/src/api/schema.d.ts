@@ -297,6 +297,127 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/clips/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Ultrasound. It arrives as scans do, or is added here to a chosen study. */
+        get: operations["clips_list"];
+        put?: never;
+        /** @description For videos, pictures and sweeps, which name no patient. DICOM goes by its header. */
+        post: operations["clips_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/clips/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Ultrasound. It arrives as scans do, or is added here to a chosen study. */
+        get: operations["clips_retrieve"];
+        put?: never;
+        post?: never;
+        /** @description Ultrasound. It arrives as scans do, or is added here to a chosen study. */
+        delete: operations["clips_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/clips/{id}/place/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Find where it lies in a CT. The placement has its `fit` once its job has succeeded. */
+        post: operations["clips_place_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/clips/{id}/reels/{rendition}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Motion JPEG. With `Range` and the timeline's offsets, any one frame is a JPEG file. */
+        get: operations["clips_reels_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/clips/{id}/targets/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The patient's CTs whose liver has been segmented, newest first. */
+        get: operations["clips_targets_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/clips/{id}/timeline/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Ultrasound. It arrives as scans do, or is added here to a chosen study. */
+        get: operations["clips_timeline_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/clips/sample/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Generate the synthetic abdomen with a cine loop and a tracked sweep, and import them. */
+        post: operations["clips_sample_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/conversions/": {
         parameters: {
             query?: never;
@@ -307,7 +428,7 @@ export interface paths {
         /** @description Your own only. `suffix` is empty until the result is there. */
         get: operations["conversions_list"];
         put?: never;
-        /** @description Desmoke or translate one image or video. */
+        /** @description Desmoke, despeckle or translate one image or video. */
         post: operations["conversions_create"];
         delete?: never;
         options?: never;
@@ -1000,6 +1121,22 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/measurements/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete: operations["measurements_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/models/": {
         parameters: {
             query?: never;
@@ -1209,6 +1346,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/patients/{id}/studies/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Oldest first. */
+        get: operations["patients_studies_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/patients/{id}/table/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The volumes of every segmented series, as CSV. */
+        get: operations["patients_table_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/patients/{id}/withdraw/": {
         parameters: {
             query?: never;
@@ -1221,6 +1392,74 @@ export interface paths {
         /** @description Take those items out of every version. The patient can be deleted without waiting. */
         post: operations["patients_withdraw_create"];
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/placements/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description A poor fit has no drawing and no slices. */
+        get: operations["placements_retrieve"];
+        put?: never;
+        post?: never;
+        /** @description A poor fit has no drawing and no slices. */
+        delete: operations["placements_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/placements/{id}/drawing/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Each placed frame's pose in the CT, and its outlines. */
+        get: operations["placements_drawing_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/placements/{id}/slices/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The CT where each placed frame is, as Motion JPEG. */
+        get: operations["placements_slices_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/plans/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["plans_retrieve"];
+        put?: never;
+        post?: never;
+        delete: operations["plans_destroy"];
         options?: never;
         head?: never;
         patch?: never;
@@ -1658,6 +1897,41 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/segmentations/{id}/correct/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Save edits as a new version. 409 if there is a newer one than this. */
+        post: operations["segmentations_correct_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/segmentations/{id}/draft/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Your unsaved edits to this version. */
+        get: operations["segmentations_draft_retrieve"];
+        /** @description Replace them, and count the revision up. 409 if they were changed from elsewhere. */
+        put: operations["segmentations_draft_update"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/segmentations/{id}/export/": {
         parameters: {
             query?: never;
@@ -1709,6 +1983,91 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/segmentations/{id}/plans/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Save a plan. From now on, this version's report and hologram show it. */
+        post: operations["segmentations_plans_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/segmentations/{id}/remnant/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Only the volumes that some cuts leave and remove, quickly. Nothing is stored. */
+        post: operations["segmentations_remnant_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/segmentations/{id}/report/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Write the report as a PDF. The job's `file_url` has it. */
+        post: operations["segmentations_report_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/segmentations/{id}/resection/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description All that some cuts come to. Nothing is stored. */
+        post: operations["segmentations_resection_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/segmentations/{id}/table/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The report as CSV. */
+        get: operations["segmentations_table_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/series/": {
         parameters: {
             query?: never;
@@ -1752,6 +2111,56 @@ export interface paths {
         put?: never;
         /** @description Add existing labels as a new version: 1 liver, 2 lesion, 3 vessel. */
         post: operations["series_labels_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/series/{id}/marks/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["series_marks_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/series/{id}/measurements/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Rows that the user may not see do not exist: they answer 404. */
+        post: operations["series_measurements_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/series/{id}/reading/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Rows that the user may not see do not exist: they answer 404. */
+        get: operations["series_reading_retrieve"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -2594,6 +3003,15 @@ export interface components {
             };
             audit: components["schemas"]["Audit"] | null;
         };
+        /** Clearance */
+        Clearance: {
+            /** Lesion */
+            lesion: number;
+            /** Fate */
+            fate: components["schemas"]["FateEnum"];
+            /** Margin Mm */
+            margin_mm: number | null;
+        };
         /**
          * Click
          * @description Fly through the organ at this place on the map or on a slice.
@@ -2610,6 +3028,44 @@ export interface components {
             x: number;
             /** Y */
             y: number;
+        };
+        Clip: {
+            /** Format: uuid */
+            readonly id: string;
+            /** Format: uuid */
+            readonly study: string;
+            readonly name: string;
+            readonly summary: string;
+            readonly width: number;
+            readonly height: number;
+            readonly frame_count: number;
+            /** @description Frames with a valid pose */
+            readonly tracked_count: number;
+            /** @description Outside them there are no millimetres */
+            readonly regions: components["schemas"]["Region"][];
+            readonly notes: string[];
+            /** Format: uuid */
+            readonly volume: string | null;
+            readonly placements: components["schemas"]["ClipPlacement"][];
+            /** Format: date-time */
+            readonly created_at: string;
+        };
+        ClipPlacement: {
+            /** Format: uuid */
+            readonly id: string;
+            /** Format: uuid */
+            readonly clip: string;
+            /** Format: uuid */
+            readonly series: string;
+            /** Format: uuid */
+            readonly segmentation: string;
+            readonly author: string;
+            readonly job: components["schemas"]["Job"] | null;
+            readonly landmarks: components["schemas"]["Landmark"][];
+            /** @description Once the job has succeeded */
+            readonly fit: components["schemas"]["Fit"] | null;
+            /** Format: date-time */
+            readonly created_at: string;
         };
         CodeRequest: {
             /**
@@ -2629,6 +3085,20 @@ export interface components {
             readonly job: components["schemas"]["Job"] | null;
             /** Format: date-time */
             readonly created_at: string;
+        };
+        /** Correction */
+        CorrectionRequest: {
+            /**
+             * Edits
+             * @description Made in order
+             */
+            edits: components["schemas"]["Edit"][];
+            /**
+             * Supersede
+             * @description The series' newest version, to save although the edited one is older
+             * @default null
+             */
+            supersede: string | null;
         };
         /** Course */
         Course: {
@@ -2656,6 +3126,57 @@ export interface components {
             source: string;
             /** @description Left, top, right and bottom, as shares of the frame */
             crop: number[];
+        };
+        /** Cuts */
+        Cuts: {
+            /**
+             * Planes
+             * @default []
+             */
+            planes: components["schemas"]["CuttingPlane"][];
+            /**
+             * Margins
+             * @default []
+             */
+            margins: components["schemas"]["Margin"][];
+        };
+        /** Cuts */
+        CutsRequest: {
+            /**
+             * Planes
+             * @default []
+             */
+            planes: components["schemas"]["CuttingPlane"][];
+            /**
+             * Margins
+             * @default []
+             */
+            margins: components["schemas"]["Margin"][];
+        };
+        /**
+         * CuttingPlane
+         * @description The normal points into what is removed.
+         *
+         *     Planes with the same `piece` bound one piece together, as two bound a wedge.
+         */
+        CuttingPlane: {
+            /** Point Ras Mm */
+            point_ras_mm: [
+                number,
+                number,
+                number
+            ];
+            /** Normal */
+            normal: [
+                number,
+                number,
+                number
+            ];
+            /**
+             * Piece
+             * @default 1
+             */
+            piece: number;
         };
         Dataset: {
             /** Format: uuid */
@@ -2845,6 +3366,54 @@ export interface components {
             /** Notes */
             notes: string[];
         };
+        /** Division */
+        Division: {
+            remnant: components["schemas"]["Portion"];
+            resected: components["schemas"]["Portion"];
+        };
+        /** Drawing */
+        Drawing: {
+            /** Frames */
+            frames: components["schemas"]["PlacedFrame"][];
+            /**
+             * Slices
+             * @description Where each one's CT slice starts, and the end
+             */
+            slices: number[];
+        };
+        /**
+         * Edit
+         * @description Gives `label` to the voxels of `runs`: each a column, row, slice and length in columns.
+         *
+         *     With a `verdict` on a `lesion`, too. A rejection with no runs makes the whole lesion liver.
+         */
+        Edit: {
+            /**
+             * Label
+             * @default 1
+             */
+            label: number;
+            /**
+             * Runs
+             * @default []
+             */
+            runs: [
+                number,
+                number,
+                number,
+                number
+            ][];
+            /**
+             * Verdict
+             * @default null
+             */
+            verdict: ("accept" | "reject") | null;
+            /**
+             * Lesion
+             * @default null
+             */
+            lesion: number | null;
+        };
         Entry: {
             readonly item: components["schemas"]["Item"];
             readonly split: string;
@@ -2914,11 +3483,42 @@ export interface components {
                 number
             ];
         };
+        /** @enum {string} */
+        FateEnum: "removed" | "cut through" | "left in the remnant";
         FilesRequest: {
             /** @description As multipart */
             file?: string[];
             /** @description Or finished tus uploads */
             uploads?: string[];
+        };
+        /** Fit */
+        Fit: {
+            /**
+             * Explained
+             * @description The share of the echoes' detail that the CT explains
+             */
+            explained: number;
+            /**
+             * Lead
+             * @description How many times as much as at the best other place
+             */
+            lead: number;
+            /**
+             * Spread Mm
+             * @description How far it moves when parts count more or less
+             */
+            spread_mm: number;
+            /**
+             * Landmarks Mm
+             * @description Root mean square gap within the pairs
+             * @default null
+             */
+            landmarks_mm: number | null;
+            /**
+             * Doubts
+             * @description Why the fit is poor. Empty if it is good
+             */
+            doubts: string[];
         };
         FlightRequest: {
             /** Format: uuid */
@@ -3144,6 +3744,50 @@ export interface components {
              */
             file: string;
         };
+        /** Landmark */
+        Landmark: {
+            /**
+             * Frame
+             * @description From 0
+             */
+            frame: number;
+            /**
+             * Pixel
+             * @description Column and row, from 0
+             */
+            pixel: [
+                number,
+                number
+            ];
+            /** Point Ras Mm */
+            point_ras_mm: [
+                number,
+                number,
+                number
+            ];
+        };
+        /** Landmark */
+        LandmarkRequest: {
+            /**
+             * Frame
+             * @description From 0
+             */
+            frame: number;
+            /**
+             * Pixel
+             * @description Column and row, from 0
+             */
+            pixel: [
+                number,
+                number
+            ];
+            /** Point Ras Mm */
+            point_ras_mm: [
+                number,
+                number,
+                number
+            ];
+        };
         LeasedFrame: {
             id: number;
             thumbnail_url: string;
@@ -3180,6 +3824,20 @@ export interface components {
             ] | null;
             /** Vessel Distance Mm */
             vessel_distance_mm: number | null;
+            /**
+             * Centre In File Mm
+             * @default null
+             */
+            centre_in_file_mm: [
+                number,
+                number,
+                number
+            ] | null;
+            /**
+             * Accepted
+             * @default false
+             */
+            accepted: boolean;
         };
         Link: {
             url: string;
@@ -3270,11 +3928,23 @@ export interface components {
             created_at: string;
             /** Series Count */
             series_count: number;
+            /** Clip Count */
+            clip_count: number;
             /** @description The one that speaks for the study */
             series: components["schemas"]["ListedSeries"] | null;
             result: components["schemas"]["ListedResult"] | null;
             /** @description The latest such job */
             segmenting: components["schemas"]["ListedJob"] | null;
+        };
+        /**
+         * Margin
+         * @description Removes a lesion, and all liver within `mm` of its surface.
+         */
+        Margin: {
+            /** Lesion */
+            lesion: number;
+            /** Mm */
+            mm: number;
         };
         Mark: {
             /** Format: uuid */
@@ -3318,6 +3988,21 @@ export interface components {
              */
             readonly idle_s: number;
         };
+        Measurement: {
+            /** Format: uuid */
+            readonly id: string;
+            shape: components["schemas"]["ShapeEnum"];
+            plane: components["schemas"]["PlaneEnum"];
+            start_ras_mm: number[];
+            end_ras_mm: number[];
+            readonly author: string;
+        };
+        MeasurementRequest: {
+            shape: components["schemas"]["ShapeEnum"];
+            plane: components["schemas"]["PlaneEnum"];
+            start_ras_mm: number[];
+            end_ras_mm: number[];
+        };
         /** Member */
         Member: {
             /** Id */
@@ -3350,12 +4035,20 @@ export interface components {
             name: string;
             roles: components["schemas"]["RolesEnum"][];
         };
-        NewConversionRequest: {
+        NewClipsRequest: {
             /** @description As multipart */
             file?: string[];
             /** @description Or finished tus uploads */
             uploads?: string[];
             /** Format: uuid */
+            study: string;
+        };
+        NewConversionRequest: {
+            /** @description As multipart */
+            file?: string[];
+            /** @description Or finished tus uploads */
+            uploads?: string[];
+            /** @description A model's id, or despeckle */
             model: string;
         };
         /**
@@ -3474,8 +4167,49 @@ export interface components {
              */
             recording: boolean;
         };
+        /** @enum {string} */
+        OriginEnum: "ct" | "ultrasound";
         Outcome: {
             detail: string;
+        };
+        /** Outline */
+        Outline: {
+            /**
+             * Label
+             * @description 1 liver, 2 lesion, 3 vessel
+             */
+            label: number;
+            /** Origin */
+            origin: components["schemas"]["OriginEnum"];
+            /** Colour */
+            colour: [
+                number,
+                number,
+                number
+            ];
+            /**
+             * Points
+             * @description Columns and rows of the frame
+             */
+            points: [
+                number,
+                number
+            ][];
+        };
+        PaginatedClipList: {
+            /** @example 123 */
+            count: number;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?page=4
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?page=2
+             */
+            previous?: string | null;
+            results: components["schemas"]["Clip"][];
         };
         PaginatedConversionList: {
             /** @example 123 */
@@ -3777,6 +4511,27 @@ export interface components {
             birth_date?: string | null;
             sex?: components["schemas"]["SexEnum"] | components["schemas"]["BlankEnum"];
         };
+        PlaceRequest: {
+            /**
+             * Format: uuid
+             * @description A segmented CT of the same patient
+             */
+            series: string;
+            /** @description Three or more. Without them, a sweep starts from its tracked pose */
+            landmarks?: components["schemas"]["LandmarkRequest"][];
+        };
+        /** PlacedFrame */
+        PlacedFrame: {
+            /** Number */
+            number: number;
+            /**
+             * Pixel To Ras Mm
+             * @description Takes column, row, 0 and 1
+             */
+            pixel_to_ras_mm: number[][];
+            /** Outlines */
+            outlines: components["schemas"]["Outline"][];
+        };
         /**
          * Placement
          * @description Where the hologram's middle is, in metres from each viewer's anchor in the room.
@@ -3815,6 +4570,37 @@ export interface components {
              * @default 1
              */
             scale: number;
+        };
+        Plan: {
+            /** Format: uuid */
+            readonly id: string;
+            /** Format: uuid */
+            readonly segmentation: string;
+            readonly author: string;
+            /** Format: date-time */
+            readonly created_at: string;
+            readonly cuts: components["schemas"]["Cuts"];
+            readonly resection: components["schemas"]["Resection"];
+        };
+        /**
+         * @description * `axial` - Axial
+         *     * `coronal` - Coronal
+         *     * `sagittal` - Sagittal
+         * @enum {string}
+         */
+        PlaneEnum: "axial" | "coronal" | "sagittal";
+        /** Portion */
+        Portion: {
+            /** Volume Ml */
+            volume_ml: number;
+            /** Lesion Free Ml */
+            lesion_free_ml: number;
+            /** Percent */
+            percent: number | null;
+            /** Text */
+            readonly text: string;
+            /** Share Text */
+            readonly share_text: string;
         };
         /** Pose */
         Pose: {
@@ -3895,6 +4681,17 @@ export interface components {
             };
             /** @description The settings whose values the paper states. The rest are ours */
             from_paper: string[];
+        };
+        /** Preview */
+        Preview: {
+            resection: components["schemas"]["Resection"];
+            /** Margin Runs */
+            margin_runs: [
+                number,
+                number,
+                number,
+                number
+            ][];
         };
         Progress: {
             states: {
@@ -4046,6 +4843,13 @@ export interface components {
                 number
             ];
         };
+        Reading: {
+            measurements: components["schemas"]["Measurement"][];
+            /** @description Newest first. A version's newest one stands */
+            plans: components["schemas"]["Plan"][];
+            /** @description The versions to which you have unsaved edits */
+            drafts: string[];
+        };
         ReasonRequest: {
             reason: string;
         };
@@ -4084,6 +4888,25 @@ export interface components {
         };
         Recovery: {
             codes: string[];
+        };
+        /**
+         * Region
+         * @description A part of the frame in which a pixel's size is known. The bounds are inclusive.
+         */
+        Region: {
+            /** Left */
+            left: number;
+            /** Top */
+            top: number;
+            /** Right */
+            right: number;
+            /** Bottom */
+            bottom: number;
+            /** Pixel Mm */
+            pixel_mm: [
+                number,
+                number
+            ];
         };
         ReopenRequest: {
             /**
@@ -4126,6 +4949,25 @@ export interface components {
             /** Warnings */
             warnings: string[];
             /**
+             * Centre Ras Mm
+             * @default null
+             */
+            centre_ras_mm: [
+                number,
+                number,
+                number
+            ] | null;
+            /**
+             * Corrected By
+             * @default []
+             */
+            corrected_by: string[];
+            /**
+             * Rejected Lesions
+             * @default 0
+             */
+            rejected_lesions: number;
+            /**
              * Notice
              * @default Viscera is for research and training. It is not a certified medical device.
              */
@@ -4143,6 +4985,19 @@ export interface components {
         };
         /** @enum {string} */
         RequestTypeEnum: "unmark" | "load" | "present";
+        /** Resection */
+        Resection: {
+            remnant: components["schemas"]["Portion"];
+            resected: components["schemas"]["Portion"];
+            /** Smallest Margin Mm */
+            smallest_margin_mm: number | null;
+            /** Lesions */
+            lesions: components["schemas"]["Clearance"][];
+            /** Vessel Cuts */
+            vessel_cuts: components["schemas"]["VesselCut"][] | null;
+            /** Warnings */
+            readonly warnings: string[];
+        };
         ReviewedFrame: {
             readonly id: number;
             readonly name: string;
@@ -4356,6 +5211,12 @@ export interface components {
          * @enum {string}
          */
         SexEnum: "F" | "M" | "O";
+        /**
+         * @description * `ruler` - Ruler
+         *     * `oval` - Oval
+         * @enum {string}
+         */
+        ShapeEnum: "ruler" | "oval";
         /** ShownMark */
         ShownMark: {
             /** Id */
@@ -4598,6 +5459,12 @@ export interface components {
             name: string;
             instructions: string;
         };
+        /** @description A CT that a clip can be placed in. */
+        Target: {
+            series: components["schemas"]["Series"];
+            /** Format: date */
+            date: string | null;
+        };
         Task: {
             name: components["schemas"]["TaskName"];
             title: string;
@@ -4676,6 +5543,23 @@ export interface components {
         };
         /** @enum {string} */
         TextTypeEnum: "answer" | "pong" | "taken" | "notice";
+        /** Timeline */
+        Timeline: {
+            /** Times S */
+            times_s: number[];
+            /**
+             * Original
+             * @description Where each frame starts in that reel, and the end
+             */
+            original: number[];
+            /** Cleaned */
+            cleaned: number[];
+            /**
+             * Poses
+             * @description Of a sweep: from each frame's pixels to the tracker's millimetres
+             */
+            poses: (number[][] | null)[];
+        };
         ToRate: {
             is_clip: boolean;
             rating: components["schemas"]["Rating"] | null;
@@ -4697,6 +5581,26 @@ export interface components {
             urls: string[];
             username: string;
             credential: string;
+        };
+        /** Unsaved */
+        Unsaved: {
+            /** Edits */
+            edits: components["schemas"]["Edit"][];
+            /**
+             * Revision
+             * @description As last read or answered; 0 at first
+             */
+            revision: number;
+        };
+        /** Unsaved */
+        UnsavedRequest: {
+            /** Edits */
+            edits: components["schemas"]["Edit"][];
+            /**
+             * Revision
+             * @description As last read or answered; 0 at first
+             */
+            revision: number;
         };
         Validation: {
             name: string;
@@ -4725,6 +5629,17 @@ export interface components {
             readonly created_at: string;
             readonly summary: components["schemas"]["Summary"];
             readonly report: components["schemas"]["CleansingReport"] | null;
+        };
+        /** VesselCut */
+        VesselCut: {
+            /** Point Ras Mm */
+            point_ras_mm: [
+                number,
+                number,
+                number
+            ];
+            /** Diameter Mm */
+            diameter_mm: number;
         };
         WaysIn: {
             /** @description The OpenID provider's name */
@@ -5303,6 +6218,208 @@ export interface operations {
             };
         };
     };
+    clips_list: {
+        parameters: {
+            query?: {
+                /** @description A page number within the paginated result set. */
+                page?: number;
+                study?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedClipList"];
+                };
+            };
+        };
+    };
+    clips_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewClipsRequest"];
+                "application/x-www-form-urlencoded": components["schemas"]["NewClipsRequest"];
+                "multipart/form-data": components["schemas"]["NewClipsRequest"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Started"];
+                };
+            };
+        };
+    };
+    clips_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Clip"];
+                };
+            };
+        };
+    };
+    clips_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    clips_place_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PlaceRequest"];
+                "application/x-www-form-urlencoded": components["schemas"]["PlaceRequest"];
+                "multipart/form-data": components["schemas"]["PlaceRequest"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ClipPlacement"];
+                };
+            };
+        };
+    };
+    clips_reels_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                rendition: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+        };
+    };
+    clips_targets_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Target"][];
+                };
+            };
+        };
+    };
+    clips_timeline_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Timeline"];
+                };
+            };
+        };
+    };
+    clips_sample_create: {
+        parameters: {
+            query?: {
+                /** @description Its name or number, if you are in several */
+                team?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Started"];
+                };
+            };
+        };
+    };
     conversions_list: {
         parameters: {
             query?: {
@@ -5327,7 +6444,10 @@ export interface operations {
     };
     conversions_create: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Its name or number, if you are in several */
+                team?: string;
+            };
             header?: never;
             path?: never;
             cookie?: never;
@@ -6716,6 +7836,26 @@ export interface operations {
             };
         };
     };
+    measurements_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
     models_list: {
         parameters: {
             query?: never;
@@ -7107,6 +8247,48 @@ export interface operations {
             };
         };
     };
+    patients_studies_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Study"][];
+                };
+            };
+        };
+    };
+    patients_table_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+        };
+    };
     patients_withdraw_create: {
         parameters: {
             query?: never;
@@ -7125,6 +8307,130 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["Started"];
                 };
+            };
+        };
+    };
+    placements_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ClipPlacement"];
+                };
+            };
+        };
+    };
+    placements_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    placements_drawing_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Drawing"];
+                };
+            };
+        };
+    };
+    placements_slices_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+        };
+    };
+    plans_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Plan"];
+                };
+            };
+        };
+    };
+    plans_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
         };
     };
@@ -7874,6 +9180,76 @@ export interface operations {
             };
         };
     };
+    segmentations_correct_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CorrectionRequest"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Started"];
+                };
+            };
+        };
+    };
+    segmentations_draft_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Unsaved"];
+                };
+            };
+        };
+    };
+    segmentations_draft_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["UnsavedRequest"];
+            };
+        };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
     segmentations_export_create: {
         parameters: {
             query?: never;
@@ -7923,6 +9299,123 @@ export interface operations {
         };
     };
     segmentations_overlay_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+        };
+    };
+    segmentations_plans_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["CutsRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Plan"];
+                };
+            };
+        };
+    };
+    segmentations_remnant_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["CutsRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Division"];
+                };
+            };
+        };
+    };
+    segmentations_report_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Started"];
+                };
+            };
+        };
+    };
+    segmentations_resection_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["CutsRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Preview"];
+                };
+            };
+        };
+    };
+    segmentations_table_retrieve: {
         parameters: {
             query?: never;
             header?: never;
@@ -8007,6 +9500,75 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Started"];
+                };
+            };
+        };
+    };
+    series_marks_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Mark"][];
+                };
+            };
+        };
+    };
+    series_measurements_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MeasurementRequest"];
+                "application/x-www-form-urlencoded": components["schemas"]["MeasurementRequest"];
+                "multipart/form-data": components["schemas"]["MeasurementRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Measurement"];
+                };
+            };
+        };
+    };
+    series_reading_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Reading"];
                 };
             };
         };
