@@ -111,7 +111,8 @@ if HOSPITAL:
 else:
     (DATA / services.DATABASE_FILE).touch(mode=0o600)
     DATABASES = {"default": services.sqlite(DATA / services.DATABASE_FILE)}
-REDIS_URL = env.str("REDIS_URL", "")
+if REDIS_URL := env.str("REDIS_URL", ""):
+    services.installed("redis", "REDIS_URL")
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"
 CHANNEL_LAYERS = {"default": {"BACKEND": "webapp.core.channel_layer.InProcessLayer"}}
@@ -153,10 +154,8 @@ AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = AXES_VERBOSE = False
 OIDC_URL = env.str("VISCERA_OIDC_URL", "").rstrip("/")
 OIDC_NAME = env.str("VISCERA_OIDC_NAME", "your hospital account")
-OIDC_CLIENT = {
-    f"client_{part}": services.required(env, f"VISCERA_OIDC_{part.upper()}", "a provider is set")
-    for part in (("id", "secret") if OIDC_URL else ())
-}
+OIDC_ID = OIDC_URL and services.required(env, "VISCERA_OIDC_ID", "a provider is set")
+OIDC_SECRET = OIDC_URL and services.required(env, "VISCERA_OIDC_SECRET", "a provider is set")
 METRICS_TOKEN = env.str("VISCERA_METRICS_TOKEN", "")
 
 REST_FRAMEWORK = {

@@ -35,7 +35,8 @@ def _provider() -> Any:
             "code_challenge_method": "S256",
             "default_timeout": 10,
         },
-        **settings.OIDC_CLIENT,
+        client_id=settings.OIDC_ID,
+        client_secret=settings.OIDC_SECRET,
     )
 
 

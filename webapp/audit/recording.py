@@ -44,7 +44,8 @@ def path_to_patient(model: type[Model]) -> str | None:
 
 
 def subjects_of(rows: QuerySet[Any]) -> list[Subject]:
-    if (path := path_to_patient(rows.model)) is None:
+    model: Any = rows.model
+    if (path := path_to_patient(model)) is None:
         return []
     found = rows.order_by().values_list(f"{path}id", f"{path}team", f"{path}identifier").distinct()
     return [Subject(*each) for each in found if each[0]]

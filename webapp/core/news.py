@@ -68,7 +68,7 @@ def _listen(stopped: threading.Event) -> None:
 
     while not stopped.is_set():
         try:
-            with redis_client().pubsub() as subscription:  # type: ignore[no-untyped-call]
+            with redis_client().pubsub() as subscription:
                 subscription.subscribe(_channel())
                 while not stopped.is_set():
                     if not (received := subscription.get_message(timeout=1)):

@@ -1,5 +1,6 @@
 """Django's settings for the database and the files, from the environment."""
 
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -15,6 +16,11 @@ def required(env: environ.Env, name: str, since: str) -> str:
     if not (value := str(env.str(name, ""))):
         raise Refusal(f"Set {name} too: {since}.")
     return value
+
+
+def installed(package: str, setting: str) -> None:
+    if find_spec(package) is None:
+        raise Refusal(f'{setting} needs more packages. Run: pip install ".[hospital]"')
 
 
 def sqlite(path: Path) -> dict[str, Any]:
@@ -34,6 +40,7 @@ def sqlite(path: Path) -> dict[str, Any]:
 def postgresql(env: environ.Env) -> dict[str, Any]:
     if urlsplit(env.str("DATABASE_URL")).scheme not in {"postgres", "postgresql"}:
         raise Refusal("DATABASE_URL must be like postgresql://user:password@host/database.")
+    installed("psycopg_pool", "DATABASE_URL")
     given = env.db_url("DATABASE_URL")
     options = {
         "connect_timeout": 5,
@@ -65,6 +72,7 @@ def file_storage(env: environ.Env, place: str) -> dict[str, Any]:
         if not Path(place).is_absolute():
             raise Refusal("VISCERA_FILES must be a folder's whole path, or s3://bucket/prefix.")
         return {"BACKEND": "webapp.core.storage.DurableStorage", "OPTIONS": {"location": place}}
+    installed("storages", "A bucket")
     # Without these, boto3 would ask Amazon, and a cloud's metadata service.
     since = "VISCERA_FILES names a bucket"
     options = {

@@ -54,7 +54,7 @@ def migrator(alias: str) -> MigrationExecutor:
 def tables(alias: str) -> list[Any]:
     """Models for the tables as they stand, which may be behind the code."""
     loader = MigrationLoader(connections[alias])
-    state = loader.project_state(list(loader.applied_migrations))  # type: ignore[arg-type]
+    state = loader.project_state(list(loader.applied_migrations))
     return list(state.apps.get_models(include_auto_created=True))
 
 

@@ -4,6 +4,7 @@ import shutil
 from collections import Counter
 from collections.abc import Callable
 from datetime import datetime, timedelta
+from pathlib import Path
 
 from django.conf import settings
 from django.core.files.storage import FileSystemStorage, default_storage
@@ -60,7 +61,7 @@ def services_up() -> dict[str, bool]:
 def free_bytes() -> dict[str, int]:
     folders = {"data": settings.DATA}
     if isinstance(default_storage, FileSystemStorage) and default_storage.exists(MARKER):
-        folders["files"] = default_storage.location
+        folders["files"] = Path(default_storage.location)
     return {name: shutil.disk_usage(folder).free for name, folder in folders.items()}
 
 

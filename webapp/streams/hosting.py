@@ -3,7 +3,7 @@
 import asyncio
 import secrets
 from http import HTTPStatus
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl, urlsplit
 
 from django.conf import settings
@@ -70,7 +70,7 @@ async def _host(session: Session, work: Work) -> None:
         guest["address"] = settings.WORKER_ADDRESS or guest["address"]
         await room.admit(Guest(**guest), connection)
 
-    options = {
+    options: dict[str, Any] = {
         "process_request": check,
         "compression": None,
         "max_size": (CAMERA_FRAME_BYTES if session.kind == Session.Kind.CAMERA else 2 * MAX_BYTES),
@@ -79,7 +79,7 @@ async def _host(session: Session, work: Work) -> None:
     host = settings.WORKER_ADDRESS or "127.0.0.1"
     listening = on_a_free_port(
         settings.LIVE_PORTS, lambda port: serve(admit, host, port, **options)
-    )  # type: ignore[arg-type]
+    )
     try:
         server = await listening
     except OSError as error:

@@ -1,6 +1,7 @@
 """A session's WebSocket: checks who is there, and relays between them and the renderer."""
 
 import asyncio
+import json
 import time
 from contextlib import suppress
 from typing import Any
@@ -19,9 +20,11 @@ from webapp.audit.recording import Actor, record
 from webapp.jobs.models import Job
 from webapp.streams.access import Visitor
 from webapp.streams.models import Session
+from webapp.studies.models import Series
 
 CANNOT_RENDER, TRY_AGAIN = 4500, 4000
 RECHECK_S, UNREACHABLE_AFTER_S = 1, 20
+LISTING = '{"type":"catalogue"'
 UNREACHABLE = "The site cannot reach the worker that renders. Check its VISCERA_WORKER_ADDRESS."
 
 
@@ -49,10 +52,13 @@ class SessionSocket(GuardedSocket):
         visitor = Visitor.of_scope(self.scope)
         session = visitor.sessions().filter(pk=self.pk).first() if visitor else None
         if visitor and session and session.series_id:
-            device = visitor.device.name if visitor.device else ""
-            actor = Actor(visitor.user.username, device, (self.scope["client"] or [""])[0])
-            record(actor, "saw", "live session", Session.objects.filter(pk=self.pk))
+            self._log(visitor, "live session", [session.series_id])
         return visitor, session
+
+    def _log(self, visitor: Visitor, what: str, series: list[Any]) -> None:
+        device = visitor.device.name if visitor.device else ""
+        actor = Actor(visitor.user.username, device, (self.scope["client"] or [""])[0])
+        record(actor, "saw", what, Series.objects.filter(pk__in=series))
 
     async def _watch_access(self) -> None:
         try:
@@ -87,6 +93,11 @@ class SessionSocket(GuardedSocket):
             self.renderer = renderer
             with suppress(ConnectionClosed):
                 async for data in renderer:
+                    if isinstance(data, str) and data.startswith(LISTING):
+                        listed = [each["series"] for each in json.loads(data)["entries"]]
+                        await database_sync_to_async(self._log)(
+                            visitor, "list in a headset", listed
+                        )
                     await (self.send(data) if isinstance(data, str) else self.send(None, data))
         code = renderer.close_code or 0
         return await self.close(max(code, TRY_AGAIN), renderer.close_reason)

@@ -72,11 +72,10 @@ def _forget_pictures(versions: Sequence[Version], team_id: int) -> None:
     for kind in Score, Experiment, Run:
         for pk, inputs in kind.objects.filter(team=team_id).values_list("pk", "inputs"):
             if ids & {each for own in inputs.values() for each in own}:
-                row = kind.objects.filter(pk=pk)
                 if kind is Run:
-                    row.update(picture=None)
+                    Run.objects.filter(pk=pk).update(picture=None)
                 else:
-                    row.delete()
+                    kind.objects.filter(pk=pk).delete()
     for job in Job.objects.filter(team=team_id, kind="dataset-export", forgotten=False):
         if job.arguments["version"] in ids:
             job.forget()

@@ -57,7 +57,7 @@ class TeamViewSet(mixins.ListModelMixin, GenericViewSet[Team]):
         failures = dict(recent.values_list("username").annotate(Sum("failures_since_start")))
         for person in people.values():
             person.locked = failures.get(person.username, 0) >= settings.AXES_FAILURE_LIMIT
-        return Response(serializers.TeammateSerializer(people.values(), many=True).data)
+        return Response(serializers.TeammateSerializer([*people.values()], many=True).data)
 
     @extend_schema(request=serializers.RolesSerializer, responses={204: None})
     @action(["put"], detail=True, url_path=MEMBER)

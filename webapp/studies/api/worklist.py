@@ -124,7 +124,7 @@ def _lines(ids: list[UUID]) -> list[ListedStudy]:
                 clip_count=clips[study.pk],
                 series=leading and ListedSeries(**leading, **leading["display"]),
                 result=version and _result(version),
-                segmenting=latest.get(study.pk),  # type: ignore[arg-type]
+                segmenting=latest.get(study.pk),
             )
         )
     return lines
