@@ -37,13 +37,17 @@ def simulated_clip(name: str, examination: Examination, poses: list[Affine]) -> 
     )
 
 
+def examination_of(scan: Volume, labels: LabelMap) -> Examination:
+    """Without bone and gas, which an examiner would have found a way around."""
+    soft = replace(scan, voxels=scan.voxels.clip(-100, 200))
+    examination = Examination(Body(soft, labels, SEED), PROBE, np.random.default_rng(SEED))
+    examination.rib_db[:] = 0
+    return examination
+
+
 def sample_clips(scan: Volume, labels: LabelMap) -> tuple[Clip, Clip]:
     """The sweep's tracker is 10 mm and 6° off, as after a rough set-up, and loses a few frames."""
-    random = np.random.default_rng(SEED)
-    # Without bone and gas, which an examiner would have found a way around.
-    soft = replace(scan, voxels=scan.voxels.clip(-100, 200))
-    examination = Examination(Body(soft, labels, SEED), PROBE, random)
-    examination.rib_db[:] = 0
+    examination = examination_of(scan, labels)
     rocking = fanned(WINDOW, 7, degrees=6, slide_mm=0)
     loop = simulated_clip(
         "loop.dcm", examination, [rocking[at] for at in (3, 4, 5, 6, 5, 4, 3, 2, 1, 0, 1, 2)]
@@ -53,7 +57,7 @@ def sample_clips(scan: Volume, labels: LabelMap) -> tuple[Clip, Clip]:
     loop = replace(loop, frames=lambda: iter(captioned), poses=(), details=details)
 
     sweep = simulated_clip("sweep.igs.mha", examination, fanned(WINDOW, 48))
-    error = disturbance(WINDOW[:3, 3] + 80 * INWARD, 10, 6, random)
+    error = disturbance(WINDOW[:3, 3] + 80 * INWARD, 10, 6, examination.random)
     poses = [None if at in LOST_FRAMES else error @ pose for at, pose in sweep.tracked.items()]
     return loop, replace(sweep, poses=poses)
 

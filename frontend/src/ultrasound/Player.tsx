@@ -93,6 +93,7 @@ export function Player({ clip, timeline, playback, landmarks, drawn, children }:
               </Text>
             )
           }
+          frame={shown?.index}
           onPress={press}
           onDrag={landmarks.pairs ? undefined : drag}
         >

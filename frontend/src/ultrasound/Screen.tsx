@@ -8,6 +8,7 @@ interface Props {
   label: string;
   size: [width: number, height: number];
   picture?: ImageBitmap;
+  frame?: number;
   caption?: ReactNode;
   onPress?: (at: Pixel) => void;
   onDrag?: (at: Pixel) => void;
@@ -29,7 +30,7 @@ export function Screen({ label, size: [width, height], picture, caption, ...prop
   }
 
   return (
-    <div className={classes.screen} role="group" aria-label={label} aria-busy={!picture}>
+    <div className={classes.screen} role="group" aria-label={label} aria-busy={!picture} data-frame={props.frame}>
       <canvas ref={canvas} width={width} height={height} />
       <svg
         viewBox={`-0.5 -0.5 ${width} ${height}`}
