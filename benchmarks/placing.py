@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from benchmarks.training_data import DATA
+from inference.frames.images import read_image, resized
 from inference.frames.measures import grey
 from inference.samples.echoes import Body, Examination, Probe, disturbance, fanned
 from inference.ultrasound.drawing import Fit
@@ -20,8 +21,8 @@ from inference.volumes.geometry import transform
 
 HELD_OUT = "btcv_00 ircad_17 litsjpg_012 litsjpg_030 litsjpg_036 litspng_000 litspng_001".split()
 WITHIN_MM, SWEEP_FRAMES = 3, 40
-TRIALS = {"frame": 16, "sweep": 6, "frame, from 50 mm": 3, "frame, in a stranger": 4}
-TRIALS |= {"sweep, in a stranger": 1}
+TRIALS = {"frame": 15, "sweep": 6, "frame, from 50 mm": 2, "frame, in a stranger": 2}
+TRIALS |= {"sweep, in a stranger": 1, "real frame, in a stranger": 4}
 
 
 @dataclass(frozen=True)
@@ -34,8 +35,12 @@ class Trial:
 
 def run() -> None:
     with TemporaryDirectory() as scratch:
-        subprocess.run([sys.executable, DATA / "ct/unpack.py", scratch, *HELD_OUT], check=True)
-        report(list(trials([Path(scratch, "liver", case) for case in HELD_OUT], TRIALS)))
+        report(list(trials(held_out_cases(scratch), TRIALS)))
+
+
+def held_out_cases(folder):
+    subprocess.run([sys.executable, DATA / "ct/unpack.py", folder, *HELD_OUT], check=True)
+    return [Path(folder, "liver", case) for case in HELD_OUT]
 
 
 def report(done):
@@ -79,6 +84,9 @@ def _trial(kind, body, scan, random):
     off = disturbance(truth.mean(axis=(0, 1)), 50 if "50 mm" in kind else 15, 10, random)
     jitter = [disturbance(pose[:3, 3], 0.3 * sweeping, 0.2 * sweeping, random) for pose in poses]
     tracked = [off @ shake @ pose for shake, pose in zip(jitter, clip.poses, strict=True)]
+    if kind.startswith("real"):
+        path = random.choice(sorted((DATA / "ultrasound/images").iterdir()))
+        clip = replace(clip, frames=lambda: iter([(0, resized(read_image(path), 640, 480))]))
     started = time.process_time()
     placed = place(replace(clip, poses=tracked), scan, [])
     seconds = time.process_time() - started

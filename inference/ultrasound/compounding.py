@@ -53,9 +53,12 @@ def compound(
     for done, (pose, picture) in enumerate(pictures):
         progress(done / len(poses), "Compounding the frames")
         frame = echoes_of(picture) * shown
-        values, pixels = _thinned(frame, step_mm / np.linalg.norm(pose[:3, :2], axis=0).max())
+        values, (columns, rows) = _thinned(
+            frame, step_mm / np.linalg.norm(pose[:3, :2], axis=0).max()
+        )
         to_voxel = (world_to_voxel @ pose).astype(np.float32)
-        voxels = np.rint(to_voxel[:3, :2] @ pixels + to_voxel[:3, 3:]).astype(np.intp)
+        moved = to_voxel[:3, :1] * columns + to_voxel[:3, 1:2] * rows + to_voxel[:3, 3:]
+        voxels = np.rint(moved).astype(np.intp)
         at = np.ravel_multi_index(tuple(voxels[::-1]), shape[::-1], mode="clip")
         np.add.at(sums, at, values)
         np.add.at(counts, at, np.float32(1))

@@ -4,12 +4,13 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+MOST_LEAD = 3
 Origin = Literal["ct", "ultrasound"]
 
 
 class Fit(BaseModel):
     explained: float = Field(description="The share of the echoes' detail that the CT explains")
-    lead: float = Field(description="How many times as much as at the best other place")
+    lead: float = Field(description=f"Times as much as at any other place, up to {MOST_LEAD}")
     spread_mm: float = Field(description="How far it moves when parts count more or less")
     landmarks_mm: float | None = Field(None, description="Root mean square gap within the pairs")
     doubts: list[str] = Field(description="Why the fit is poor. Empty if it is good")

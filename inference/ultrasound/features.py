@@ -12,7 +12,7 @@ Levels = NDArray[np.float32]
 CELL_MM = 0.75
 """The side of the pixels that this works on."""
 
-BLOOD_SHARE = 0.66
+BLOOD_SHARE, SHADOW_SHARE = 0.76, 0.62
 """Of the brightness of the liver around it."""
 
 NEAR_MM, LEVEL_MM, SMALLEST_MM2 = 4, 9, 5
@@ -25,7 +25,7 @@ def without_shadows(echoes: Levels, liver: Mask, vessels: Mask) -> Levels:
     seen = echoes > 0
     if not (seen & liver).any():
         return echoes
-    dark = seen & (echoes < BLOOD_SHARE * np.percentile(echoes[seen & liver], 75))
+    dark = seen & (echoes < SHADOW_SHARE * np.percentile(echoes[seen & liver], 75))
     pieces, sizes = pieces_of(dark)
     reaching = _shares(pieces, sizes, _grown(~seen, 2)) > 0
     shadows = reaching & (_shares(pieces, sizes, _grown(vessels, NEAR_MM)) < 0.5)
@@ -35,7 +35,6 @@ def without_shadows(echoes: Levels, liver: Mask, vessels: Mask) -> Levels:
 def lesions_shown(echoes: Levels, liver: Mask, lesions: Mask) -> Mask:
     """Near each of the CT's lesions: what is more like its middle than like the liver around."""
     shown, seen = np.zeros_like(liver), echoes > 0
-    smooth = _mean_nearby(echoes, seen, 1.2)
     pieces, sizes = pieces_of(lesions)
     for number in range(1, len(sizes)):
         core = (pieces == number) & seen
@@ -43,9 +42,12 @@ def lesions_shown(echoes: Levels, liver: Mask, lesions: Mask) -> Mask:
         ring = _grown(near, NEAR_MM) & ~near & liver & ~lesions & seen
         if min(core.sum(), ring.sum(), (near & ~core).sum()) * CELL_MM**2 < 4 * SMALLEST_MM2:
             continue
+        # A large mass is often mottled, so its edge is judged more broadly.
+        smooth = _mean_nearby(echoes, seen, max(1.2, core.sum() ** 0.5 * CELL_MM / 16))
         inside, outside = np.median(smooth[core]), np.median(smooth[ring])
         if abs(inside - outside) > FAINTEST_LESION * outside:
             alike = near & liver & (np.abs(smooth - inside) < np.abs(smooth - outside))
+            alike |= ~_grown(~core, 1.5 * NEAR_MM)
             found = ndimage.binary_fill_holes(largest_piece(ndimage.binary_opening(alike)))
             # What fills most of the margin too is a change of gain or depth, and has no outline.
             if found[core].mean() > 0.5 > (found & ~core).sum() / (near & ~core).sum():

@@ -110,7 +110,7 @@ function FitCard({ fit }: { fit: Schema<"Fit"> }) {
   const poor = fit.doubts.length > 0;
   const figures = [
     ["Detail that the CT explains", percent(fit.explained, 0)],
-    ["Lead over the next best place", `${fit.lead.toFixed(2)}×`],
+    ["Lead over the next best place", fit.lead < 2 ? `${fit.lead.toFixed(2)}×` : "2× or more"],
     ["Steady to", `${fit.spread_mm.toFixed(1)} mm`],
     ...(fit.landmarks_mm ? [["Gap at the landmarks", `${fit.landmarks_mm.toFixed(1)} mm`]] : []),
   ];

@@ -1,3 +1,4 @@
+import { useElementSize } from "@mantine/hooks";
 import { useLayoutEffect, useRef, type PointerEvent, type ReactNode } from "react";
 
 import classes from "./ultrasound.module.css";
@@ -19,6 +20,8 @@ interface Props {
 /** A picture as large as fits, with a drawing on it. */
 export function Screen({ label, size: [width, height], picture, caption, ...props }: Props) {
   const canvas = useRef<HTMLCanvasElement>(null);
+  const { ref, ...room } = useElementSize();
+  const scale = Math.min(room.width / width, room.height / height) || 1;
   useLayoutEffect(() => {
     if (picture) canvas.current?.getContext("2d")?.drawImage(picture, 0, 0, width, height);
   }, [picture, width, height]);
@@ -30,11 +33,11 @@ export function Screen({ label, size: [width, height], picture, caption, ...prop
   }
 
   return (
-    <div className={classes.screen} role="group" aria-label={label} aria-busy={!picture} data-frame={props.frame}>
+    <div ref={ref} className={classes.screen} role="group" aria-label={label} aria-busy={!picture} data-frame={props.frame}>
       <canvas ref={canvas} width={width} height={height} />
       <svg
         viewBox={`-0.5 -0.5 ${width} ${height}`}
-        fontSize={width / 42}
+        fontSize={15 / scale}
         data-active={Boolean(props.onPress)}
         onPointerDown={(event) => {
           event.currentTarget.setPointerCapture(event.pointerId);
