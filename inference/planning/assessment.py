@@ -15,8 +15,8 @@ STEP_MM = 0.7
 def assess(specimen: Specimen) -> Resection:
     liver = specimen.liver
     surface = specimen.cut_surface(STEP_MM)
-    tree = KDTree(surface * liver.labels.spacing_mm, balanced_tree=False)
-    lesions = [_clearance(specimen, at, tree) for at in range(len(liver.lesions))]
+    surface_mm = surface * liver.labels.spacing_mm
+    lesions = [_clearance(specimen, at, surface_mm) for at in range(len(liver.lesions))]
     margins_mm = [each.margin_mm for each in lesions if each.margin_mm is not None]
     assessed = liver.report.volumes_ml.get("vessel") is not None
     return Resection(
@@ -27,19 +27,19 @@ def assess(specimen: Specimen) -> Resection:
     )
 
 
-def _clearance(specimen: Specimen, at: int, surface_mm: KDTree) -> Clearance:
+def _clearance(specimen: Specimen, at: int, surface_mm: Vector) -> Clearance:
     liver = specimen.liver
     removed = specimen.holds(liver.lesions[at].indices.astype(float))
     if not removed.any():
         return Clearance(lesion=at + 1, fate="left in the remnant", margin_mm=None)
     if not removed.all():
         return Clearance(lesion=at + 1, fate="cut through", margin_mm=0)
-    if not surface_mm.n:
+    if not len(surface_mm):
         return Clearance(lesion=at + 1, fate="removed", margin_mm=None)
-    faces_mm = liver.lesion_surfaces[at] * liver.labels.spacing_mm
-    # A bound from a few faces lets the search give up early on all that are further away.
-    bound_mm = surface_mm.query(faces_mm[:: len(faces_mm) // 100 + 1])[0].min()
-    nearest_mm = surface_mm.query(faces_mm, distance_upper_bound=bound_mm)[0].min()
+    # A bound from a few places lets the search give up early on all that are further away.
+    lesion = liver.lesion_surfaces[at]
+    bound_mm = lesion.query(surface_mm[:: len(surface_mm) // 300 + 1])[0].min()
+    nearest_mm = lesion.query(surface_mm, distance_upper_bound=bound_mm)[0].min()
     return Clearance(lesion=at + 1, fate="removed", margin_mm=round(min(nearest_mm, bound_mm), 1))
 
 

@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
+from scipy.spatial import KDTree
 
 from inference.liver.lesions import Piece, pieces_for
 from inference.liver.report import Report
@@ -52,8 +53,9 @@ class Liver:
         return pieces_for(self.report.lesions, self.labels)
 
     @cached_property
-    def lesion_surfaces(self) -> list[Vector]:
-        return [faces_of(piece) for piece in self.lesions]
+    def lesion_surfaces(self) -> list[KDTree]:
+        """In millimetres from the first voxel."""
+        return [KDTree(faces_of(piece) * self.labels.spacing_mm) for piece in self.lesions]
 
     def label_at(self, places: Vector) -> NDArray[np.uint8]:
         return values_at(self.labels.voxels, places)

@@ -13,7 +13,7 @@ from inference.liver.report import Report
 from inference.planning.figures import PLANNED_STRUCTURES
 from inference.rendering.caster import RayCaster
 from inference.rendering.look import Look
-from inference.rendering.presets import presets_for
+from inference.rendering.presets import PRESETS
 from inference.rendering.still import photograph
 from inference.reporting.case import joined
 from inference.volumes.geometry import Vector, bounding_box, grown, transform
@@ -23,7 +23,7 @@ from inference.volumes.volume import LabelMap, Volume
 
 SIDE, SIDE_3D, CONTEXT_MM = 640, 480, 30
 ABDOMEN_HU = -150, 250
-KEY_LESIONS = 6
+KEY_LESIONS, RAY_STEP_MM = 6, 1.7
 CORONAL, AXIAL = 1, 2
 RESECTED_COLOUR = colour_of(len(PLANNED_STRUCTURES))
 
@@ -40,22 +40,26 @@ class Illustrator:
     def __init__(
         self, scan: Volume, labels: LabelMap, report: Report, resected: LabelMap | None
     ) -> None:
-        self.report, self.hounsfield = report, in_hounsfield_units(scan)
+        self.report = report
         self.scan, self.labels = scan.canonical(), labels.canonical()
         self.resected = resected.canonical() if resected else None
         self.box = bounding_box(self.labels.voxels) or (slice(0, 1),) * 3
         near = self.scan.voxels[self.box][::2, ::2, ::2]
-        self.window = ABDOMEN_HU if self.hounsfield else np.percentile(near, [0.5, 99.5])
+        self.window = ABDOMEN_HU if in_hounsfield_units(scan) else np.percentile(near, [0.5, 99.5])
 
     def view(self) -> Picture:
         box = grown(self.box, 4, self.labels.shape)
+        # The scan is not drawn. Its grid only sets how finely the rays step.
+        scan, steps = self.scan.cropped(box), np.maximum(RAY_STEP_MM // self.scan.spacing_mm, 1)
+        voxels = np.zeros(np.ceil(scan.shape / steps).astype(int), np.int16, order="F")
         caster = RayCaster(
-            self.scan.cropped(box),
+            Volume(voxels, scan.voxel_to_world * [*steps, 1]),
             self.labels.cropped(box),
             is_liver(self.report.structures),
+            known_hounsfield=True,
             resected=self.resected.cropped(box) if self.resected else None,
         )
-        look = Look(next(iter(presets_for(caster.hounsfield).values())), 1.3, show_scan=False)
+        look = Look(PRESETS["bone"], 1.3, show_scan=False)
         caption = "From the front" if self.scan.oriented else "Orientation unknown"
         return Picture(Image.fromarray(photograph(caster, look, (SIDE_3D, SIDE_3D))), caption)
 

@@ -63,6 +63,7 @@ export function Lesions({ room, version }: { room: Room; version: Version }) {
 
 function Row({ room, lesion, cut }: { room: Room; lesion: Lesion; cut: boolean }) {
   const { editor, lesion: current } = useStore(room);
+  useStore(editor, "done");
   const { number, volume_ml: ml, mean_hu: hu } = lesion;
   const given = editor?.verdictOn(lesion);
   const atLeast = cut ? "≥ " : "";

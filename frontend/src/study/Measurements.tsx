@@ -9,7 +9,7 @@ import { LIVER } from "./viewer/Labels";
 
 export function Measurements({ room, version }: { room: Room; version: Version }) {
   const { report } = version;
-  const { hidden } = useStore(room.stage);
+  const { hidden } = useStore(room.stage, "hidden");
   const { editor } = useStore(room);
   const gained = useStore(editor?.labels)?.gained ?? [];
   const edited = gained.some(Boolean);

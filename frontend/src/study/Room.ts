@@ -47,7 +47,10 @@ export class Room extends Store<State> {
   }
 
   open(): void {
-    void this.scan.load(() => this.stage.state.cursor);
+    void this.scan.load(
+      () => this.stage.state.cursor,
+      () => this.state.editor?.load(),
+    );
   }
 
   close(): void {
@@ -60,16 +63,16 @@ export class Room extends Store<State> {
     const { editor: before } = this.state;
     if (version?.id === before?.version.id) return;
     before?.labels.close();
-    const editor = version && new Editor(version, this.scan, this.user);
+    const editor = version && new Editor(version, this.scan.grid, this.user);
     const liver = version && isLiver(version);
     this.set({ editor, planner: liver ? new Planner(version) : undefined, lesion: undefined });
-    void editor?.load();
+    if (this.scan.state.shown) void editor?.load();
   }
 
   compare(series: Series, title: string): void {
     const scan = new Scan(series);
     const version = currentVersion(series);
-    const labels = version && new Labels(version, scan);
+    const labels = version && new Labels(version, scan.grid);
     // Another study has coordinates of its own, so the two organs' middles are made to meet.
     if (series.study !== this.series.study) {
       const here = this.state.editor?.version.report.centre_ras_mm;
@@ -78,8 +81,10 @@ export class Room extends Store<State> {
       scan.set({ offset: here && there ? minus(there, here) : minus(scan.grid.centre, centre) });
     }
     if (scan.hounsfield && this.scan.hounsfield) scan.set({ window: this.scan.state.window });
-    void scan.load(() => this.stage.state.cursor);
-    void labels?.load();
+    void scan.load(
+      () => this.stage.state.cursor,
+      () => labels?.load(),
+    );
     this.set({ companions: [...this.state.companions, { scan, labels, title }] });
   }
 

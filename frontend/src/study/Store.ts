@@ -1,4 +1,4 @@
-import { useSyncExternalStore } from "react";
+import { useRef, useSyncExternalStore } from "react";
 
 /** State that lives outside React. Each change makes a new object, so views can compare. */
 export class Store<State extends object> {
@@ -19,8 +19,21 @@ export class Store<State extends object> {
 
 const never = () => () => undefined;
 
-export function useStore<State extends object>(store: Store<State>): State;
-export function useStore<State extends object>(store?: Store<State>): State | undefined;
-export function useStore<State extends object>(store?: Store<State>) {
-  return useSyncExternalStore(store?.subscribe ?? never, () => store?.state);
+/** With `keys`, a view is drawn again only when one of those changes. */
+export function useStore<State extends object, Key extends keyof State = keyof State>(
+  store: Store<State>,
+  ...keys: Key[]
+): Pick<State, Key>;
+export function useStore<State extends object, Key extends keyof State = keyof State>(
+  store: Store<State> | undefined,
+  ...keys: Key[]
+): Pick<State, Key> | undefined;
+export function useStore<State extends object>(store?: Store<State>, ...keys: (keyof State)[]) {
+  const seen = useRef<State>(undefined);
+  return useSyncExternalStore(store?.subscribe ?? never, () => {
+    const now = store?.state;
+    const same = keys.length > 0 && keys.every((key) => now?.[key] === seen.current?.[key]);
+    if (!same || !now || !seen.current) seen.current = now;
+    return seen.current;
+  });
 }

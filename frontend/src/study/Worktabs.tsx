@@ -19,7 +19,7 @@ interface Props {
 
 export function Worktabs({ room, series, version }: Props) {
   const { planner } = useStore(room);
-  const { tab: chosen, tool } = useStore(room.stage);
+  const { tab: chosen, tool } = useStore(room.stage, "tab", "tool");
   const reading = useReading(series.id).data;
   const notes = useMarks(series.id, true).length + (reading?.measurements.length ?? 0);
   const liver = version && isLiver(version) ? version : undefined;

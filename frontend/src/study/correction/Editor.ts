@@ -1,8 +1,8 @@
 import type { Schema } from "../../api/client";
 import { centreOf, type Lesion, type Version } from "../series";
 import { Store } from "../Store";
+import type { Grid } from "../viewer/Grid";
 import { Labels, LESION, LIVER, type Run } from "../viewer/Labels";
-import type { Scan } from "../viewer/Scan";
 import { rounded } from "../viewer/vectors";
 import { Draft } from "./Draft";
 import { connected, joined } from "./runs";
@@ -31,11 +31,11 @@ export class Editor extends Store<State> {
 
   constructor(
     readonly version: Version,
-    scan: Scan,
+    grid: Grid,
     user: string,
   ) {
     super({ ready: false, busy: false, done: [], undone: [] });
-    this.labels = new Labels(version, scan);
+    this.labels = new Labels(version, grid);
     this.draft = new Draft(version.id, user);
   }
 

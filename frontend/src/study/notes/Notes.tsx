@@ -14,7 +14,7 @@ const TEXT_PIXELS = 120;
 
 /** The measurements and marks that lie in a slice. */
 export function Notes({ room, lens }: { room: Room; lens: Lens }) {
-  const { drawing } = useStore(room.stage);
+  const { drawing } = useStore(room.stage, "drawing");
   const stored = useReading(room.series.id).data?.measurements ?? [];
   const marks = useMarks(room.series.id);
   const { section } = lens;
@@ -46,7 +46,7 @@ export function Notes({ room, lens }: { room: Room; lens: Lens }) {
 }
 
 export function useFigures(measurement: Measurement, scan: Scan): string[] {
-  const { slices } = useStore(scan);
+  const { slices } = useStore(scan, "slices");
   return useMemo(
     () => (slices.length ? figuresOf(measurement, scan) : []),
     [measurement, scan, slices],

@@ -19,7 +19,7 @@ interface Props {
 
 /** Each cutting plane as a line to drag, with handles to turn it, and rings on cut vessels. */
 export function CutLines({ planner, lens, onGrab }: Props) {
-  const { cuts, preview, settled } = useStore(planner);
+  const { cuts, preview, settled } = useStore(planner, "cuts", "preview", "settled");
   const vessels = (settled && preview?.resection.vessel_cuts) || [];
   return (
     <>

@@ -11,7 +11,7 @@ const TRAVEL_MM = 150;
 
 /** Each plane and margin, with controls that need no pointer. */
 export function CutList({ room, planner }: { room: Room; planner: Planner }) {
-  const { planes, margins } = useStore(planner).cuts;
+  const { planes, margins } = useStore(planner, "cuts").cuts;
   const { lesions, centre_ras_mm: organ } = planner.version.report;
   const pieces = Math.max(planes.length, ...planes.map(({ piece }) => piece));
   const free = lesions.filter(({ number }) => !margins.some(({ lesion }) => lesion === number));

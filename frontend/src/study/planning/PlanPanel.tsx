@@ -22,7 +22,7 @@ interface Props {
 }
 
 export function PlanPanel({ room, planner, series, plans }: Props) {
-  const { cuts, problem } = useStore(planner);
+  const { cuts, problem } = useStore(planner, "cuts", "problem");
   const edited = useStore(useStore(room).editor)?.done.length;
   const { version } = planner;
   const standing = plans.find((plan) => plan.segmentation === version.id);

@@ -16,7 +16,7 @@ interface Props {
 
 /** Tints what the plan removes. */
 export function Resected({ planner, section, labels }: Props) {
-  const { cuts, preview } = useStore(planner);
+  const { cuts, preview } = useStore(planner, "cuts", "preview");
   const margins = cuts.margins.length ? preview?.margin_runs : undefined;
   const pixels = useMemo(
     () => removed(section, labels, cuts, margins ?? []),

@@ -36,7 +36,7 @@ export function Compare({ room, study }: Props) {
 
 function Choices({ room, study }: Props) {
   const { companions } = useStore(room);
-  const { linked } = useStore(room.stage);
+  const { linked } = useStore(room.stage, "linked");
   const { data: all, error } = usePatientStudies(study.patient.id);
   const studies = [study, ...(all ?? []).filter(({ id }) => id !== study.id).reverse()]
     .map((each) => ({ ...each, series: each.series.filter(({ id }) => id !== room.series.id) }))

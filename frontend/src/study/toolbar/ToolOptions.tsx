@@ -20,7 +20,7 @@ const HINTS: Partial<Record<Tool, string>> = {
 /** A brush's settings, or how to use any other tool. */
 export function ToolOptions({ room }: { room: Room }) {
   const { stage, scan } = room;
-  const { tool, brush } = useStore(stage);
+  const { tool, brush } = useStore(stage, "tool", "brush");
   const { editor } = useStore(room);
   if (tool in HINTS || !editor) {
     return (

@@ -6,7 +6,7 @@ import type { Schema } from "../../api/client";
 import type { Room } from "../Room";
 import { useStore } from "../Store";
 import classes from "../viewer/viewer.module.css";
-import { commandsFor, type Command } from "./commands";
+import { commandsFor, SWITCHES, type Command } from "./commands";
 import { Compare } from "./Compare";
 import { Shortcuts } from "./Shortcuts";
 import { ToolOptions } from "./ToolOptions";
@@ -15,16 +15,16 @@ import { useKeys } from "./useKeys";
 const SLABS_MM = [5, 10, 20, 40, 80];
 
 export function Toolbar({ room, study }: { room: Room; study: Schema<"Study"> }) {
-  const { slab, slabMm } = useStore(room.stage);
+  const { slab, slabMm } = useStore(room.stage, "tool", "slabMm", ...SWITCHES);
   useStore(useStore(room).editor);
-  useStore(room.scan);
+  useStore(room.scan, "presets", "window");
   const [helping, setHelping] = useState(false);
   const help = { label: "Shortcuts", key: "?", Icon: IconKeyboard, run: () => setHelping(true) };
   const commands = commandsFor(room);
   useKeys(() => [...Object.values(commandsFor(room)).flat(), help]);
   const gap = <Divider orientation="vertical" m={6} />;
   return (
-    <div>
+    <>
       <div className={classes.tools} role="toolbar" aria-label="Viewer">
         <Buttons commands={commands.Look} />
         {gap}
@@ -57,7 +57,7 @@ export function Toolbar({ room, study }: { room: Room; study: Schema<"Study"> })
         <ToolOptions room={room} />
       </div>
       {helping && <Shortcuts commands={commands} onClose={() => setHelping(false)} />}
-    </div>
+    </>
   );
 }
 

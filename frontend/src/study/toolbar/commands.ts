@@ -39,7 +39,7 @@ export interface Command {
   disabled?: boolean;
 }
 
-type Switch = "alone" | "playing" | "slab" | "inverted" | "showLabels" | "filled";
+export const SWITCHES = ["alone", "playing", "slab", "inverted", "showLabels", "filled"] as const;
 
 export function commandsFor(room: Room) {
   const { stage, scan } = room;
@@ -48,14 +48,14 @@ export function commandsFor(room: Room) {
   const tool = (name: Tool, tab?: Tab, disabled = false) => ({
     pressed: view.tool === name,
     disabled,
-    run: () => stage.set({ tool: name, tab: tab ?? view.tab }),
+    run: () => stage.set({ tool: name, tab: tab ?? stage.state.tab }),
   });
   // Nobody should paint on labels that they cannot see.
   const editing = (name: Tool, disabled = !editor) => ({
     ...tool(name, undefined, disabled),
     run: () => stage.set({ tool: name, showLabels: true, hidden: [], slab: false }),
   });
-  const toggle = (name: Switch) => ({
+  const toggle = (name: (typeof SWITCHES)[number]) => ({
     pressed: view[name],
     run: () => stage.set({ [name]: !view[name] }),
   });

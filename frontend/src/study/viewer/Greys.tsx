@@ -14,13 +14,20 @@ interface Props {
 
 /** A slice at one pixel a voxel. The browser scales it, so zooming and panning draw nothing. */
 export function Greys({ scan, lens: { section, transform }, slabMm, inverted }: Props) {
-  const { slices, window } = useStore(scan);
+  const { slices, window } = useStore(scan, "slices", "window");
   const { width, height, plane, slice } = section;
   const canvas = useRef<HTMLCanvasElement>(null);
-  const values = useMemo(
-    () => section.read(slices, new Float32Array(width * height).fill(-Infinity), slabMm),
-    [section, slices, width, height, slabMm],
-  );
+  // An axial slice is drawn again only when one that it shows has come.
+  const reach = plane === "axial" ? section.reach(slabMm) : Infinity;
+  const arrived = slices.filter((_, k) => Math.abs(k - slice) <= reach).length;
+  const values = useMemo(() => {
+    if (!arrived) return new Float32Array();
+    return section.read(
+      scan.state.slices,
+      new Float32Array(width * height).fill(-Infinity),
+      slabMm,
+    );
+  }, [section, scan, arrived, width, height, slabMm]);
   useLayoutEffect(() => {
     const image = new ImageData(width, height);
     const pixels = new Uint32Array(image.data.buffer);

@@ -1,7 +1,7 @@
 import type { Schema } from "../../api/client";
 import type { Version } from "../series";
 import { Store } from "../Store";
-import type { Scan } from "./Scan";
+import type { Grid } from "./Grid";
 import { asSlices, fetchVoxels } from "./voxels";
 
 export const [LIVER, LESION] = [1, 2];
@@ -19,19 +19,16 @@ interface State {
 
 /** One version's voxels. */
 export class Labels extends Store<State> {
-  readonly grid;
   private readonly stopped = new AbortController();
 
   constructor(
     readonly version: Version,
-    private readonly scan: Scan,
+    readonly grid: Grid,
   ) {
     super({ slices: [], gained: Array<number>(256).fill(0) });
-    this.grid = scan.grid;
   }
 
   async load(): Promise<void> {
-    await this.scan.firstSlab.promise;
     try {
       const url = `/api/segmentations/${this.version.id}/overlay/`;
       const voxels = new Uint8Array(await fetchVoxels(url, this.stopped.signal));

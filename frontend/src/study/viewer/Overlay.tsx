@@ -19,9 +19,9 @@ interface Props {
 /** One version's structures over a slice. */
 export function Overlay({ labels, lens: { section, transform }, stage, planner }: Props) {
   const { slices } = useStore(labels);
-  const { hidden, filled, showLabels } = useStore(stage);
+  const { hidden, filled, showLabels } = useStore(stage, "hidden", "filled", "showLabels");
   const pixels = useMemo(
-    () => section.read(slices, new Uint8Array(section.width * section.height)),
+    () => section.read(slices, new Uint8Array(slices.length && section.width * section.height)),
     [section, slices],
   );
   const { version } = labels;

@@ -32,7 +32,7 @@ interface Props {
 export function Pane({ room, scan, labels, plane, caption }: Props) {
   const { stage } = room;
   const view = useStore(stage);
-  const { offset } = useStore(scan);
+  const { offset, shown } = useStore(scan, "offset", "shown");
   const { planner } = useStore(room);
   const { ref, width, height } = useElementSize<HTMLDivElement>();
   const surface = useRef<HTMLDivElement>(null);
@@ -117,7 +117,7 @@ export function Pane({ room, scan, labels, plane, caption }: Props) {
         <svg aria-hidden>
           {labels && <Overlay labels={labels} lens={lens} stage={stage} planner={plan} />}
           {view.tool === "locate" && <Cross at={lens.toPixel(cursor)} />}
-          {own && <Notes room={room} lens={lens} />}
+          {own && shown && <Notes room={room} lens={lens} />}
           {plan && <CutLines planner={plan} lens={lens} onGrab={begin} />}
           {own && pointer && BRUSHES.some((brush) => brush === view.tool) && (
             <circle

@@ -24,7 +24,7 @@ interface Props {
 
 /** What is written over a slice. */
 export function Readouts({ scan, lens, cursor, pointer, slabMm, showWindow }: Props) {
-  const { lower, upper } = useStore(scan).window;
+  const { lower, upper } = useStore(scan, "window", "slices").window;
   const { section } = lens;
   const value = pointer && scan.valueAt(lens.toWorld(pointer));
   const edges = [scaled(section.right, -1), section.right, scaled(section.down, -1), section.down];

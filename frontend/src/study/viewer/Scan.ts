@@ -9,10 +9,19 @@ import { presetsFor, type Preset, type Window } from "./windows";
 
 const PARALLEL = 3;
 
+/** A tab in the background is never painted, and must not wait for that. */
+const painted = () =>
+  new Promise((done) => {
+    requestAnimationFrame(() => setTimeout(done));
+    setTimeout(done, 200);
+  });
+
 interface State {
   /** Those that have arrived. */
   slices: Slices;
   loaded: number;
+  /** The first slice is on the screen, or has failed to come. All else waits for this. */
+  shown: boolean;
   error?: Error;
   presets: Preset[];
   window: Window;
@@ -24,14 +33,12 @@ interface State {
 export class Scan extends Store<State> {
   readonly grid;
   readonly hounsfield;
-  /** All other downloads wait for this, so that nothing delays the first picture. */
-  readonly firstSlab = Promise.withResolvers<undefined>();
   private readonly stopped = new AbortController();
   private readonly sections = new Map<Plane, Section>();
 
   constructor(readonly series: Series) {
     const presets = presetsFor(series.display);
-    super({ slices: [], loaded: 0, presets, window: presets[0], offset: [0, 0, 0] });
+    super({ slices: [], loaded: 0, shown: false, presets, window: presets[0], offset: [0, 0, 0] });
     this.grid = new Grid(series.display);
     this.hounsfield = series.display.hounsfield;
   }
@@ -40,7 +47,8 @@ export class Scan extends Store<State> {
     return this.hounsfield ? " HU" : "";
   }
 
-  async load(cursor: () => Vec): Promise<void> {
+  /** `labels` is called after the first slab, and has the line nearly to itself. */
+  async load(cursor: () => Vec, labels: () => Promise<void> | undefined): Promise<void> {
     const { display } = this.series;
     const count = Math.ceil(this.grid.size[2] / display.slab_slices);
     const waiting = [...Array(count).keys()];
@@ -53,14 +61,15 @@ export class Scan extends Store<State> {
     try {
       const presets = presetsFor(display, await next());
       if (!this.hounsfield) this.set({ presets, window: presets[0] });
-      await new Promise((painted) => setTimeout(painted, 50));
-      this.firstSlab.resolve(undefined);
+      await painted();
+      this.set({ shown: true });
       const lane = async () => {
         while (await next());
       };
+      await Promise.all([labels(), next()]);
       await Promise.all(Array.from({ length: PARALLEL }, lane));
     } catch (error) {
-      if (!this.stopped.signal.aborted) this.set({ error: error as Error });
+      if (!this.stopped.signal.aborted) this.set({ error: error as Error, shown: true });
     }
   }
 

@@ -54,11 +54,16 @@ export class Section {
     return Math.abs(this.fromWorld(world)[2]) <= Math.max(0.5, withinMm / this.mm[2]);
   }
 
+  /** How many slices on either side a slab takes in. */
+  reach(slabMm: number): number {
+    return Math.floor(slabMm / 2 / this.mm[2]);
+  }
+
   /** Raises each of `pixels` to the largest value within a slab. */
   read<Pixels extends Float32Array | Uint8Array>(slices: Slices, pixels: Pixels, slabMm = 0) {
     const { width, height, plane } = this;
     const columns = this.grid.size[0];
-    const reach = Math.floor(slabMm / 2 / this.mm[2]);
+    const reach = this.reach(slabMm);
     const [first, last] = [Math.max(this.slice - reach, 0), this.slice + reach];
     const stride = plane === "sagittal" ? columns : 1;
     for (let v = 0; v < height; v++)

@@ -18,9 +18,9 @@ interface Props {
 export function Viewer({ room, caption, toolbar }: Props) {
   const { scan, stage } = room;
   const { editor, companions } = useStore(room);
-  const { main, alone, playing } = useStore(stage);
-  const { loaded, error } = useStore(scan);
-  const editing = useStore(editor);
+  const { main, alone, playing } = useStore(stage, "main", "alone", "playing");
+  const { loaded, error, shown } = useStore(scan, "loaded", "error", "shown");
+  const editing = useStore(editor, "ready", "error");
 
   useEffect(() => {
     if (!playing) return;
@@ -33,22 +33,24 @@ export function Viewer({ room, caption, toolbar }: Props) {
   const planes = alone || companions.length ? [main] : PLANES;
   return (
     <div className={classes.viewer}>
-      {toolbar}
+      <div>{toolbar}</div>
       <div
         className={classes.planes}
         data-panes={planes === PLANES ? "planes" : 1 + companions.length}
         aria-busy={loaded < 1 || editing?.ready === false}
       >
-        {planes.map((plane) => (
-          <Pane
-            key={plane}
-            room={room}
-            scan={scan}
-            labels={editor?.labels}
-            plane={plane}
-            caption={plane === main && caption}
-          />
-        ))}
+        {planes
+          .filter((plane) => shown || plane === main)
+          .map((plane) => (
+            <Pane
+              key={plane}
+              room={room}
+              scan={scan}
+              labels={editor?.labels}
+              plane={plane}
+              caption={plane === main && caption}
+            />
+          ))}
         {companions.map((companion) => (
           <Compared key={companion.scan.series.id} room={room} companion={companion} />
         ))}
@@ -70,8 +72,8 @@ export function Viewer({ room, caption, toolbar }: Props) {
 
 function Compared({ room, companion }: { room: Room; companion: Companion }) {
   const { scan, labels, title } = companion;
-  const { main } = useStore(room.stage);
-  const errors = [useStore(scan).error, useStore(labels)?.error];
+  const { main } = useStore(room.stage, "main");
+  const errors = [useStore(scan, "error").error, useStore(labels)?.error];
   const caption = (
     <>
       {title}
