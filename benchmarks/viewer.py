@@ -21,7 +21,8 @@ window.shown = (holds) => new Promise((done) => {
     observer.disconnect();
     painted().then(() => done(performance.now()));
   });
-  observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
+  const changes = { subtree: true, childList: true, attributes: true, characterData: true };
+  observer.observe(document, changes);
 });
 const opening = ["[data-drawn=true]", "[aria-busy=false]"];
 window.opened = Promise.all(opening.map((each) => shown(() => document.querySelector(each))));
@@ -56,7 +57,7 @@ def time_study(clinician, study: str) -> None:
             openings.append(page.evaluate("opened"))
         first, whole = np.transpose(openings) / 1000
         print(
-            f"From the address, with an empty cache: first slice {np.median(first):.2f} s, at worst "
+            f"With an empty cache: first slice {np.median(first):.2f} s, at worst "
             f"{first.max():.2f} s (target: 1); everything {np.median(whole):.1f} s"
         )
         _work(page)

@@ -1,8 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
-import { useParams, useSearchParams } from "react-router";
+import { useParams, useSearchParams, type LoaderFunctionArgs } from "react-router";
 
 import { api, ApiError, body, byId, type Schema } from "../api/client";
+import { queries } from "../api/queries";
 import { pollWhileActive } from "../jobs/live";
 import { NotFound, Pending } from "../shell/Failure";
 import { useMe } from "../shell/me";
@@ -15,12 +16,22 @@ import classes from "./study.module.css";
 import { Toolbar } from "./toolbar/Toolbar";
 import { Viewer } from "./viewer/Viewer";
 
+const studyQuery = (id: string) => ({
+  queryKey: ["study", id],
+  queryFn: () => body(api.GET("/api/studies/{id}/", byId(id))) as Promise<Schema<"Study">>,
+});
+
+/** Asks for the study at once, and not only when the user is known. */
+export function prefetchStudy({ params: { id = "" } }: LoaderFunctionArgs) {
+  if (!queries.getQueryState(studyQuery(id).queryKey)) void queries.prefetchQuery(studyQuery(id));
+  return null;
+}
+
 export function StudyPage() {
   const { id = "" } = useParams();
   const [wanted] = useSearchParams();
   const { data: study, error } = useQuery({
-    queryKey: ["study", id],
-    queryFn: () => body(api.GET("/api/studies/{id}/", byId(id))) as Promise<Schema<"Study">>,
+    ...studyQuery(id),
     refetchInterval: ({ state }) => pollWhileActive(state.data?.jobs),
   });
   if (error instanceof ApiError && error.status === 404) return <NotFound />;

@@ -13,6 +13,7 @@ export function Outcome({ room, planner }: { room: Room; planner: Planner }) {
   const { division, preview, settled } = useStore(planner);
   if (!division) return null;
   const resection = preview?.resection;
+  const removed = resection?.lesions.filter((each) => each.margin_mm !== null) ?? [];
   const margin = resection?.smallest_margin_mm;
   return (
     <>
@@ -34,6 +35,7 @@ export function Outcome({ room, planner }: { room: Room; planner: Planner }) {
       {division.remnant.percent !== null && (
         <Progress
           aria-label="The remnant's share"
+          transitionDuration={0}
           value={division.remnant.percent}
           color={colourOf(planner.version, LIVER)}
           bg={RESECTED}
@@ -45,6 +47,11 @@ export function Outcome({ room, planner }: { room: Room; planner: Planner }) {
             name="Smallest margin"
             value={typeof margin === "number" ? `${margin.toFixed(1)} mm` : "none to measure"}
           />
+          {removed.length > 1 && (
+            <Text size="xs" c="dimmed">
+              {removed.map(({ lesion, margin_mm: mm }) => `Lesion ${lesion}: ${mm} mm`).join(" · ")}
+            </Text>
+          )}
           <Fact name="Vessels cut" value={`${resection.vessel_cuts?.length ?? "not assessed"}`} />
           <Group gap={4}>
             {resection.vessel_cuts?.map(({ point_ras_mm: point, diameter_mm: mm }, at) => (

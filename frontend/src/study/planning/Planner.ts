@@ -7,7 +7,7 @@ export type CuttingPlane = Schema<"CuttingPlane">;
 export const NO_CUTS: Cuts = { planes: [], margins: [] };
 export const MOST_PLANES = 12;
 export const RESECTED = "rgb(110,220,150)";
-const REST_MS = 150;
+const REST_MS = 300;
 
 interface State {
   cuts: Cuts;

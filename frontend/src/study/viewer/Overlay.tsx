@@ -8,6 +8,7 @@ import { LIVER, type Labels } from "./Labels";
 import type { Lens } from "./Lens";
 import { Region } from "./Region";
 import type { Stage } from "./Stage";
+import classes from "./viewer.module.css";
 
 interface Props {
   labels: Labels;
@@ -26,8 +27,9 @@ export function Overlay({ labels, lens: { section, transform }, stage, planner }
   );
   const { version } = labels;
   return (
-    <g transform={transform}>
-      {planner && <Resected planner={planner} section={section} labels={pixels} />}
+    <>
+      {planner && <svg aria-hidden><g transform={transform}><Resected planner={planner} section={section} labels={pixels} /></g></svg>}
+      <svg aria-hidden className={classes.structures}><g transform={transform}>
       {paintable(version).map((name, at) => {
         // The organ holds the others, and its tissue must stay readable.
         const whole = at + 1 === LIVER && isLiver(version);
@@ -47,6 +49,6 @@ export function Overlay({ labels, lens: { section, transform }, stage, planner }
           )
         );
       })}
-    </g>
+    </g></svg></>
   );
 }

@@ -114,8 +114,8 @@ export function Pane({ room, scan, labels, plane, caption }: Props) {
           slabMm={view.slab ? view.slabMm : 0}
           inverted={view.inverted}
         />
-        <svg aria-hidden>
           {labels && <Overlay labels={labels} lens={lens} stage={stage} planner={plan} />}
+        <svg aria-hidden>
           {view.tool === "locate" && <Cross at={lens.toPixel(cursor)} />}
           {own && shown && <Notes room={room} lens={lens} />}
           {plan && <CutLines planner={plan} lens={lens} onGrab={begin} />}
