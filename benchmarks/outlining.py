@@ -40,7 +40,7 @@ def real_lesions():
         labels = cv2.resize(labels, REAL_SIZE, interpolation=cv2.INTER_NEAREST)
         moved, mass = ndimage.shift(labels, (0, OFF_MM / CELL_MM), order=0), labels == 2
         echoes = resized(echoes_of(Despeckler().still(picture)), *REAL_SIZE).astype(np.float32)
-        lit = without_shadows(echoes, moved > 0, np.zeros_like(mass))
+        lit = without_shadows(echoes, moved > 0)
         masses += mass.any()
         if (shown := lesions_shown(lit, moved > 0, moved == 2)).any():
             scores.append(

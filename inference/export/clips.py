@@ -28,6 +28,7 @@ from inference.volumes.dicom.instance import DETAIL_KEYWORDS
 from inference.volumes.scan import Details
 
 TISSUE = 1
+MOST_DICOM_BYTES = 2 << 30
 
 
 def write_clip(clip: Clip, path: Path, derivation: str) -> None:
@@ -56,6 +57,8 @@ def _write_video(clip: Clip, path: Path) -> None:
 
 def _write_dicom(clip: Clip, path: Path, derivation: str) -> None:
     """A new series in the clip's study, uncompressed."""
+    if 3 * clip.count * clip.size[0] * clip.size[1] > MOST_DICOM_BYTES:
+        raise Refusal(f"{clip.name} is too long to write as DICOM. Write it as .mp4.")
     times_s, pictures = zip(*clip.frames(), strict=True)
     pixels, details = np.stack(pictures), clip.details or Details()
     seed, image = hashlib.sha256(pixels.data).hexdigest(), Dataset()

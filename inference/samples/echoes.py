@@ -82,7 +82,7 @@ class Body:
         assert liver_box
         box = grown(liver_box, AROUND_LIVER_MM / scan.spacing_mm, scan.shape)
         scan, self.labels = scan.cropped(box), labels.cropped(box)
-        self.world_to_voxel = np.linalg.inv(scan.voxel_to_world)
+        self.world_to_voxel: Affine = np.linalg.inv(scan.voxel_to_world)
         canvas = Canvas((0, 0, 0), scan.shape, scan.spacing_mm, seed)
 
         def blurred(values: NDArray[np.generic], mm: float) -> Field:
@@ -162,8 +162,8 @@ class Examination:
 
     def _sampled(self, field: Field, probe_to_world: Affine, points: Vector) -> Field:
         world = transform(probe_to_world, points)
-        world += np.sin(world @ self.waves[0] + self.waves[1])  # By up to 1 mm along each axis.
-        voxels = np.moveaxis(transform(self.body.world_to_voxel, world), -1, 0)
+        shifts_mm = np.sin(world @ self.waves[0] + self.waves[1])
+        voxels = np.moveaxis(transform(self.body.world_to_voxel, world + shifts_mm), -1, 0)
         return np.asarray(ndimage.map_coordinates(field, voxels, order=1, mode="nearest"))
 
 

@@ -23,7 +23,8 @@ USUAL_HEIGHT = 400
 TOLERANCE = 4.5
 """A difference this many times the usual one is an edge."""
 
-DOPPLER_CHROMA = 24
+DOPPLER_CHROMA, LIT = 24, 20
+SAMPLE = np.s_[::8, ::8]
 
 
 class Despeckler(Filter):
@@ -73,8 +74,7 @@ def echoes_of(picture: Picture) -> Grey:
 def _cleaned(picture: Picture, brightness: Grey, inside: Grey) -> Picture:
     """Every channel changes as the brightness does, which keeps a scanner's tint."""
     tissue = inside & ~doppler(picture, brightness, inside)
-    change = smoothed(brightness, tissue) - brightness
-    change = cv2.cvtColor(change, cv2.COLOR_GRAY2RGB)
+    change = cv2.cvtColor(smoothed(brightness, tissue) - brightness, cv2.COLOR_GRAY2RGB)
     cleaned = cv2.add(picture, change, dst=np.zeros_like(picture), mask=inside, dtype=cv2.CV_8U)
     return np.asarray(cleaned, np.uint8)
 
@@ -83,12 +83,11 @@ def doppler(picture: Picture, brightness: Grey, inside: Grey) -> Grey:
     """1 where the colour is not the tint that the tissue is shown in."""
     red, green, blue = cv2.split(picture)
     coloured = np.zeros_like(brightness)
-    sample = np.s_[::8, ::8]
-    lit = (inside[sample] > 0) & (brightness[sample] > 16)
+    lit = (inside[SAMPLE] > 0) & (brightness[SAMPLE] > LIT)
     if not lit.any():
         return coloured
     for channel in red, green, blue:
-        tint = float(np.median(channel[sample][lit] / brightness[sample][lit]))
+        tint = float(np.median(channel[SAMPLE][lit] / brightness[SAMPLE][lit]))
         # No scanner tints tissue as strongly as this, so it is flow that fills the view.
         expected = cv2.convertScaleAbs(brightness, alpha=tint if 0.4 < tint < 1.6 else 1)
         coloured |= cv2.absdiff(channel, expected) > DOPPLER_CHROMA
@@ -104,19 +103,22 @@ def smoothed(brightness: Grey, tissue: Grey) -> Levels:
     scale = max(len(levels) / USUAL_HEIGHT, 0.5)
     for stride in STRIDES:
         apart = max(round(stride * scale), 1)
-        guide = cv2.GaussianBlur(levels, (5, 5), 1.2 * scale)
+        guide = np.asarray(cv2.GaussianBlur(levels, (5, 5), 1.2 * scale), np.float32)
         for near, far in (np.s_[:, :-apart], np.s_[:, apart:]), (np.s_[:-apart], np.s_[apart:]):
             if not guide[near].size:
                 continue
             steps = guide[far] - guide[near]
-            sample = np.abs(
-                steps[::8, ::8][(tissue[near][::8, ::8] > 0) & (guide[near][::8, ::8] > 20)]
-            )
-            edge = TOLERANCE * max(float(np.median(sample)) if sample.size else 0, 0.3)
-            flow = cv2.exp(cv2.multiply(steps, steps, scale=-1 / edge**2))
+            edge = TOLERANCE * _usual_step(steps, guide[near], tissue[near])
+            flow = np.asarray(cv2.exp(cv2.multiply(steps, steps, scale=-1 / edge**2)), np.float32)
             flow *= open_to_flow[near]
             flow *= open_to_flow[far]
-            flow = cv2.multiply(flow, levels[far] - levels[near], scale=1 / 3)
+            flow *= (levels[far] - levels[near]) * np.float32(1 / 3)
             levels[near] += flow
             levels[far] -= flow
     return levels
+
+
+def _usual_step(steps: Levels, levels: Levels, tissue: Grey) -> float:
+    """Among tissue that is lit. It is mostly speckle, so this follows any scanner's settings."""
+    sample = np.abs(steps[SAMPLE][(tissue[SAMPLE] > 0) & (levels[SAMPLE] > LIT)])
+    return max(float(np.median(sample)) if sample.size else 0, 0.3)

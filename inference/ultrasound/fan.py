@@ -32,15 +32,17 @@ def find_fan(grey: Grey) -> NDArray[np.int32] | None:
     lit = grey > background + ABOVE_BACKGROUND
     ink = (low <= background + 4 * ABOVE_BACKGROUND) & (span > INK_CONTRAST)
     echoes = mostly(lit & ~ink) & ~_banners(mostly(lit & (span == 0)))
-    echoes = cv2.morphologyEx(echoes, cv2.MORPH_OPEN, _square(3))
-    _, pieces, boxes, _ = cv2.connectedComponentsWithStats(echoes, connectivity=4)
+    solid = cv2.morphologyEx(echoes, cv2.MORPH_OPEN, _square(3))
+    _, pieces, boxes, _ = cv2.connectedComponentsWithStats(solid, connectivity=4)
     areas = boxes[1:, cv2.CC_STAT_AREA]
     if not areas.size:
         return None
     slender = boxes[1:, 2:4].min(axis=1) < GRID / 16
     wanted = (areas == areas.max()) | ((areas >= SMALLEST_SHARE * areas.max()) & ~slender)
     # A bright rim passes for ink, so the outline is drawn a cell further out.
-    fan = cv2.dilate(np.append(0, wanted).astype(np.uint8)[pieces], _square(3))
+    fan = cv2.dilate(
+        np.append(0, wanted).astype(np.uint8)[np.asarray(pieces, np.int32)], _square(3)
+    )
     outlines, _ = cv2.findContours(fan, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     corners = np.concatenate(outlines).reshape(-1, 2)
     # The last cell also stands for the pixels that were too few to fill another.

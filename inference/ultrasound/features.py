@@ -12,7 +12,7 @@ Levels = NDArray[np.float32]
 CELL_MM = 0.75
 """The side of the pixels that this works on."""
 
-BLOOD_SHARE, SHADOW_SHARE = 0.76, 0.62
+BLOOD_SHARE, SHADOW_SHARE = 0.76, 0.45
 """Of the brightness of the liver around it."""
 
 NEAR_MM, LEVEL_MM, SMALLEST_MM2 = 4, 9, 5
@@ -20,16 +20,15 @@ FAINTEST_LESION = 0.08
 """A lesion that differs from its surroundings by a smaller share gets no outline."""
 
 
-def without_shadows(echoes: Levels, liver: Mask, vessels: Mask) -> Levels:
-    """With 0 where too little sound arrives. A shadow runs on to the fan's edge; a vessel ends."""
+def without_shadows(echoes: Levels, liver: Mask) -> Levels:
+    """With 0 where too little sound arrives. A shadow runs on to the fan's far edge."""
     seen = echoes > 0
     if not (seen & liver).any():
         return echoes
-    dark = seen & (echoes < SHADOW_SHARE * np.percentile(echoes[seen & liver], 75))
-    pieces, sizes = pieces_of(dark)
-    reaching = _shares(pieces, sizes, _grown(~seen, 2)) > 0
-    shadows = reaching & (_shares(pieces, sizes, _grown(vessels, NEAR_MM)) < 0.5)
-    return np.asarray(echoes * ~_grown(shadows[pieces] & dark, 2), np.float32)
+    shadow = echoes < SHADOW_SHARE * np.percentile(echoes[seen & liver], 70)
+    for row in reversed(range(len(shadow) - 1)):
+        shadow[row] &= ~seen[row] | (np.convolve(shadow[row + 1], [1, 1, 1])[1:-1] > 0)
+    return np.asarray(echoes * ~_grown(shadow, 3), np.float32)
 
 
 def lesions_shown(echoes: Levels, liver: Mask, lesions: Mask) -> Mask:
@@ -42,6 +41,8 @@ def lesions_shown(echoes: Levels, liver: Mask, lesions: Mask) -> Mask:
         ring = _grown(near, NEAR_MM) & ~near & liver & ~lesions & seen
         if min(core.sum(), ring.sum(), (near & ~core).sum()) * CELL_MM**2 < 4 * SMALLEST_MM2:
             continue
+        if core.sum() < 0.8 * sizes[number]:
+            continue  # Half an outline would pass for a whole one.
         # A large mass is often mottled, so its edge is judged more broadly.
         smooth = _mean_nearby(echoes, seen, max(1.2, core.sum() ** 0.5 * CELL_MM / 16))
         inside, outside = np.median(smooth[core]), np.median(smooth[ring])

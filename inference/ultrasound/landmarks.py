@@ -48,7 +48,7 @@ def check_landmarks(
 def aligned(points: Vector, targets: Vector, free_scale: bool) -> tuple[Affine, float]:
     """The turn and shift that take `points`, times the scale, nearest to `targets`."""
     own, theirs = points - points.mean(axis=0), targets - targets.mean(axis=0)
-    scale = float(np.linalg.norm(theirs) / max(np.linalg.norm(own), 1)) if free_scale else 1
+    scale = float(np.linalg.norm(theirs)) / max(float(np.linalg.norm(own)), 1) if free_scale else 1
     _check_spread(scale * points)
     turn = Rotation.align_vectors(theirs, own)[0].as_matrix()
     shift = targets.mean(axis=0) - scale * turn @ points.mean(axis=0)

@@ -85,7 +85,7 @@ def overlays(
         }
         liver, lesions, vessels = (mask > 0.5 for mask in masks.values())
         echoes = resized(echoes_of(picture), *size).astype(np.float32)
-        echoes = without_shadows(echoes, liver, vessels)
+        echoes = without_shadows(echoes, liver)
         shown = lesions_shown(echoes, liver, lesions)
         for label, mask in (
             (LESION, shown),

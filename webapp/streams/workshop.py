@@ -43,7 +43,9 @@ class SessionWorkshop:
         with path.open("rb") as file:
             name = default_storage.save(f"recordings/{uuid4().hex}", File(file))
         path.unlink()
-        used = StoredModel.objects.filter(pk=model).first() if model != DESPECKLE else None
+        used = (
+            StoredModel.objects.filter(pk=model).first() if model and model != DESPECKLE else None
+        )
         unnamed = DESPECKLING if model == DESPECKLE else ""
         Conversion.objects.create(
             team=self.session.team,

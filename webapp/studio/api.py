@@ -1,7 +1,6 @@
 from pathlib import PurePosixPath
 from typing import Any
 
-from django.core.files.storage import default_storage
 from django.db import transaction
 from django.http import Http404, HttpResponseBase
 from django.shortcuts import get_object_or_404
@@ -14,8 +13,8 @@ from rest_framework.response import Response
 from inference.refusal import Refusal
 from webapp.accounts.access import TEAM, VisibleRows, team_of, user_of
 from webapp.accounts.models import Role, User
-from webapp.core.api import AnyMediaType, returns_file, validated
-from webapp.core.downloads import media
+from webapp.core.api import validated
+from webapp.core.media_api import media_action, stored_media
 from webapp.datasets.models import Dataset
 from webapp.jobs.api import JobSerializer, started, starts_job
 from webapp.registry.models import StoredModel
@@ -91,17 +90,12 @@ class ConversionViewSet(
             )
         return Response(ConversionSerializer(row).data, status=201)
 
-    @returns_file
-    @action(
-        detail=True,
-        url_path="files/(?P<role>source|result)",
-        content_negotiation_class=AnyMediaType,
-    )
+    @media_action("files/(?P<role>source|result)")
     def file(self, request: Request, pk: str, role: str) -> HttpResponseBase:
         row = self.get_object()
         if not (name := getattr(row, role).name):
             raise Http404
-        return media(request, name, 0, default_storage.size(name), row.suffix)
+        return stored_media(request, name, row.suffix)
 
     @starts_job(ForRatingSerializer)
     @action(["post"], detail=True)

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field, replace
 from uuid import uuid4
 
 from inference.export.dicom_images import derived_uid
-from inference.progress import span
+from inference.progress import Progress, span
 from inference.refusal import Refusal
 from inference.ultrasound import clip as clips
 from inference.ultrasound.compounding import sweep_volume
@@ -29,6 +29,7 @@ class Draft:
     work: Work
     instances: list[Instance] = field(default_factory=list)
     volume: Series | None = None
+    stored_in: Study | None = None
 
     def __post_init__(self) -> None:
         self.digests = {source: sha256_of(source.path) for source in self.clip.sources}
@@ -36,15 +37,17 @@ class Draft:
         self.details = self.clip.details or Details()
         self.study_uid = self.details.study_uid or derived_uid(self.key, "study")
 
-    def store(self) -> None:
+    def store(self, progress: Progress) -> None:
+        """The slow part. A watch folder sends a study's files anew whenever one is added."""
+        same = Clip.objects.filter(team=self.work.job.team, key=self.key)
+        if self.clip.details and (earlier := same.select_related("study").first()):
+            self.stored_in = earlier.study
+            return
         clip, work, despeckler = self.clip, self.work, Despeckler()
-        original, cleaned, times_s = (
-            Reel(work.scratch / uuid4().hex),
-            Reel(work.scratch / uuid4().hex),
-            [],
-        )
+        original, cleaned = (Reel(work.scratch / uuid4().hex) for _ in range(2))
+        times_s: list[float] = []
         for time_s, picture in clip.frames():
-            work.progress(0.2 + 0.6 * min(len(times_s) / clip.count, 1), "Cleaning up ultrasound")
+            progress(0.7 * min(len(times_s) / clip.count, 1), "Cleaning up ultrasound")
             times_s.append(time_s)
             original.add(picture)
             cleaned.add(despeckler.following(picture))
@@ -68,15 +71,15 @@ class Draft:
         )
         if len(clip.tracked) > 1:
             frames = zip(times_s, pictures_on(cleaned.path, cleaned.starts), strict=True)
-            self._compound(replace(clip, frames=lambda: frames))
+            self._compound(replace(clip, frames=lambda: frames), span(progress, 0.7, 1))
         for source, digest in self.digests.items():
             self.instances.append(store_file(source, work, digest))
             if file := read_instance(source):
                 describe(self.instances[-1], file, self.study_uid, derived_uid(self.key, "series"))
 
-    def _compound(self, cleaned: clips.Clip) -> None:
+    def _compound(self, cleaned: clips.Clip, progress: Progress) -> None:
         try:
-            volume = sweep_volume(cleaned, span(self.work.progress, 0.8, 0.9))
+            volume = sweep_volume(cleaned, progress)
         except Refusal as refusal:
             self.row.notes.append(str(refusal))
             return
@@ -90,24 +93,31 @@ class Draft:
             volume=StoredVolume.store(volume, self.work).model_dump(mode="json"),
         )
 
-    def save(self, study: Study | None) -> Filed:
-        """`study` is for a clip that does not say whose it is."""
+    def save(self, given: Study | None) -> Filed:
+        """`given` is for a clip that does not say whose it is."""
+        if self.stored_in:
+            return Filed(self.clip.name, self.stored_in, new=False)
         row, named = self.row, self.clip.details is not None
-        stored = Clip.objects.filter(team=row.team, key=self.key)
-        if named or not (study := study or getattr(stored.first(), "study", None)):
-            study = study_for(self.details, self.study_uid, row.team, self.clip.synthetic)
-        uids = [each.sop_uid for each in self.instances if each.sop_uid]
-        if stored.filter(study=study).exists() or study.instances.filter(sop_uid__in=uids).exists():
+        study, uids = self._study(given), [each.sop_uid for each in self.instances if each.sop_uid]
+        if study.clips.filter(key=self.key) or study.instances.filter(sop_uid__in=uids):
             self._discard()
             return Filed(self.clip.name, study, named, new=False)
-        for each in row, *self.instances, *filter(None, [self.volume]):
-            each.study = study
+        for instance in self.instances:
+            instance.study = study
         if self.volume:
+            self.volume.study = study
             self.volume.save()
-        row.volume = self.volume
+        row.study, row.volume = study, self.volume
         row.save()
         row.instances.add(*Instance.objects.bulk_create(self.instances))
         return Filed(self.clip.name, study, named, notes=[f"{row.name}: {n}" for n in row.notes])
+
+    def _study(self, given: Study | None) -> Study:
+        if not self.clip.details:
+            earlier = Study.objects.filter(team=self.row.team, clips__key=self.key)
+            if study := given or earlier.first():
+                return study
+        return study_for(self.details, self.study_uid, self.row.team, self.clip.synthetic)
 
     def _discard(self) -> None:
         files = [*self.row.files, *(each.stored_name for each in self.instances)]

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from inference.frames.images import is_image
 from inference.frames.video import is_video
+from inference.progress import span
 from inference.refusal import Refusal
 from inference.sources import Source
 from inference.ultrasound import clip as clips
@@ -28,11 +29,15 @@ class ClipImport:
         self.drafts: dict[str, Draft] = {}
         self.reasons: dict[Source, str] = {}
         used: set[Source] = set()
-        for clip in self._found():
+        found, start = list(self._found()), 0.7 if inventory.scans else 0.2
+        share = (0.95 - start) / max(len(found), 1)
+        for done, clip in enumerate(found):
             try:
                 draft = Draft(clip, work)
                 if draft.key not in self.drafts:
-                    draft.store()
+                    draft.store(
+                        span(work.progress, start + done * share, start + (done + 1) * share)
+                    )
                     self.drafts[draft.key] = draft
                 used.update(clip.sources)
             except Refusal as refusal:

@@ -1,6 +1,5 @@
 from uuid import UUID
 
-from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import F, Prefetch
 from django.http import Http404, HttpResponseBase
@@ -15,8 +14,9 @@ from inference.refusal import Refusal
 from inference.ultrasound.landmarks import check_landmarks
 from inference.volumes.structures import is_liver
 from webapp.accounts.access import TEAM, VisibleRows, team_of, user_of
-from webapp.core.api import AnyMediaType, returns_file, validated
-from webapp.core.downloads import download, media
+from webapp.core.api import validated
+from webapp.core.downloads import download
+from webapp.core.media_api import media_action, stored_media
 from webapp.jobs.api import started, starts_job
 from webapp.jobs.models import Job, announce
 from webapp.studies.api.views import SERIES
@@ -85,15 +85,10 @@ class ClipViewSet(
     def timeline(self, request: Request, pk: str) -> HttpResponseBase:
         return _json(str(self.get_object().timeline))
 
-    @returns_file
-    @action(
-        detail=True,
-        url_path="reels/(?P<rendition>original|cleaned)",
-        content_negotiation_class=AnyMediaType,
-    )
+    @media_action("reels/(?P<rendition>original|cleaned)")
     def reel(self, request: Request, pk: str, rendition: str) -> HttpResponseBase:
         """Motion JPEG. With `Range` and the timeline's offsets, any one frame is a JPEG file."""
-        return _reel(request, str(getattr(self.get_object(), rendition)))
+        return stored_media(request, str(getattr(self.get_object(), rendition)))
 
     @extend_schema(responses=TargetSerializer(many=True))
     @action(detail=True, pagination_class=None)
@@ -108,7 +103,7 @@ class ClipViewSet(
         """Find where it lies in a CT. The placement has its `fit` once its job has succeeded."""
         clip, given, user = self.get_object(), validated(PlaceSerializer, request), user_of(request)
         series = next((each for each in _targets(clip) if each.pk == given["series"]), None)
-        if series is None:
+        if not series or not (version := series.standing_segmentation):
             raise Refusal("That is not a CT of this patient whose liver has been segmented.")
         landmarks, poses = given.get("landmarks", []), timeline_of(clip).poses
         tracked = [number for number, pose in enumerate(poses) if pose]
@@ -118,7 +113,7 @@ class ClipViewSet(
             series.study.jobs.add(job)
             placement = clip.placements.create(
                 team=clip.team,
-                segmentation=series.standing_segmentation,
+                segmentation=version,
                 author=user,
                 job=job,
                 landmarks=[each.model_dump() for each in landmarks],
@@ -137,11 +132,10 @@ class PlacementViewSet(mixins.RetrieveModelMixin, mixins.DestroyModelMixin, Visi
         """Each placed frame's pose in the CT, and its outlines."""
         return _json(str(self._good().overlays))
 
-    @returns_file
-    @action(detail=True, content_negotiation_class=AnyMediaType)
+    @media_action("slices")
     def slices(self, request: Request, pk: str) -> HttpResponseBase:
         """The CT where each placed frame is, as Motion JPEG."""
-        return _reel(request, str(self._good().slices))
+        return stored_media(request, str(self._good().slices))
 
     def _good(self) -> Placement:
         if not (placement := self.get_object()).overlays:
@@ -164,7 +158,3 @@ def _json(name: str) -> HttpResponseBase:
     response = download(name, gzipped=True)
     response["Content-Type"] = "application/json"
     return response
-
-
-def _reel(request: Request, name: str) -> HttpResponseBase:
-    return media(request, name, 0, default_storage.size(name), "")

@@ -1,12 +1,11 @@
 import { Anchor, Button, Text } from "@mantine/core";
-import { IconCube } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { Link, useNavigate, useParams } from "react-router";
 
 import { api, ApiError, body, byId, type Schema } from "../api/client";
 import { useAction } from "../api/queries";
-import { useStartSession } from "../headsets/SessionList";
+import { HologramButton } from "../headsets/HologramButton";
 import { JobCard } from "../jobs/JobCard";
 import { isActive, pollWhileActive } from "../jobs/live";
 import { Confirm } from "../shell/Confirm";
@@ -123,7 +122,6 @@ function Clip({ clip, timeline, study }: Props) {
 }
 
 function About({ clip, study }: Omit<Props, "timeline">) {
-  const hologram = useStartSession(clip.volume ?? undefined);
   const exporting = study.jobs.find(({ kind }) => kind === "deidentify");
   const segmenting = study.jobs.find((job) => job.kind === "segment" && isActive(job));
   return (
@@ -138,17 +136,7 @@ function About({ clip, study }: Omit<Props, "timeline">) {
           {clip.volume ? "Open this sweep's volume in the viewer" : "Open the study's scans"}
         </Anchor>
       )}
-      {clip.volume && (
-        <Button
-          variant="light"
-          size="xs"
-          leftSection={<IconCube size={16} />}
-          loading={hologram.isPending}
-          onClick={() => hologram.mutate()}
-        >
-          3D and headsets
-        </Button>
-      )}
+      {clip.volume && <HologramButton series={clip.volume} />}
       {clip.notes.map((note) => (
         <Text key={note} size="sm" c="yellow.3">
           {note}

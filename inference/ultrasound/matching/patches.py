@@ -65,7 +65,7 @@ class Patches:
 
     @property
     def centres(self) -> Vector:
-        return self.corners + np.array([0, SIDE - 1, SIDE - 1]) / 2
+        return np.asarray(self.corners + np.array([0, SIDE - 1, SIDE - 1]) / 2)
 
     def apart_mm(self, first: Affine, second: Affine) -> float:
         gaps = transform(first, self.centres) - transform(second, self.centres)

@@ -25,7 +25,7 @@ LEVER = 30
 class Likeness:
     def __init__(self, patches: Patches, around: Values, free_scale: bool) -> None:
         # As one complex number, so that one look-up fetches both.
-        self.features = np.stack(around, axis=-1).view(np.complex64)[..., 0]
+        self.features = np.stack([*around], axis=-1).view(np.complex64)[..., 0]
         self.patches, self.freedoms = patches, 7 if free_scale else 6
         inside = np.indices((1, SIDE, SIDE)).reshape(3, 1, -1)
         everywhere = patches.corners.T[:, :, None] + inside

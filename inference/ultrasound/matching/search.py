@@ -96,4 +96,6 @@ class _Features:
 def _correlated(stack: Values, template: np.ndarray) -> Values:
     """With the template's corner at each voxel. Near a plane's far sides it is meaningless."""
     tall = np.ascontiguousarray(stack).reshape(-1, stack.shape[2])
-    return np.asarray(cv2.filter2D(tall, -1, template, anchor=(0, 0))).reshape(stack.shape)
+    return np.asarray(cv2.filter2D(tall, -1, template, anchor=(0, 0)), np.float32).reshape(
+        stack.shape
+    )

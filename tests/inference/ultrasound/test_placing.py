@@ -92,6 +92,6 @@ def test_outlines_follow_the_ultrasound_and_pass_over_shadows_and_unseen_lesions
     mass, vein = disc(32, 31, 10), disc(60, 80, 4)
     echoes = np.select([mass, vein, shadow, liver], [130, 20, 25, 90]).astype(np.float32)
     in_ct, none = disc(30, 30, 9) | disc(30, 90, 9) | disc(104, 60, 8), np.zeros_like(liver)
-    echoes = without_shadows(echoes, liver, none)
+    echoes = without_shadows(echoes, liver)
     assert (lesions_shown(echoes, liver, in_ct) ^ mass).sum() < 0.05 * mass.sum()
     assert (vessels_shown(echoes, liver, in_ct, none) == vein).all()
