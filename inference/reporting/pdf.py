@@ -18,6 +18,11 @@ from inference.reporting.pictures import Illustrator, Picture
 from inference.volumes.structures import colour_of
 from inference.volumes.volume import LabelMap, Volume
 
+NO_FONT = (
+    "Some letters are shown as boxes, as the computer that wrote this has no font for them. "
+    "Install one there, such as Noto, and write the report again."
+)
+
 
 def write_pdf(case: Case, scan: Volume, labels: LabelMap, path: Path) -> None:
     report, plan = case.report, case.plan
@@ -49,7 +54,16 @@ def write_pdf(case: Case, scan: Volume, labels: LabelMap, path: Path) -> None:
         for number, picture in enumerate(pictures):
             picture.image.save(Path(folder) / f"{number}.jpg", quality=92, subsampling=0)
         template = shutil.copy(Path(__file__).with_name("report.typ"), folder)
-        typst.compile(template, str(path), sys_inputs={"content": json.dumps(content)})
+        try:
+            # PDF/A, which archives ask for, also refuses any letter that no font has.
+            typst.compile(template, str(path), sys_inputs=_given(content), pdf_standards="a-2b")
+        except typst.TypstError:
+            content["warnings"] = [*report.warnings, NO_FONT]
+            typst.compile(template, str(path), sys_inputs=_given(content))
+
+
+def _given(content: dict[str, Any]) -> dict[str, str]:
+    return {"content": json.dumps(content)}
 
 
 def _volumes(case: Case) -> dict[str, str]:

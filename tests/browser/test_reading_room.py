@@ -44,7 +44,9 @@ def test_measure_plan_and_compare_on_known_shapes(new_page, clinician):
     scan, labels = known_shapes()
     version = add_labelled(clinician, scan, labels)
     top = slice(0, 160), slice(0, 120), slice(2, 58)
-    earlier = add_labelled(clinician, scan.cropped(top), labels.cropped(top))
+    earlier = add_labelled(
+        clinician, *(grid.cropped(top) for grid in shapes.upright_shapes()), dicom=True
+    )
     patients = {each["id"]: each["patient"]["id"] for each in clinician.all("studies")}
     clinician.make(
         f"/api/patients/{patients[earlier['study']]}/merge/", into=patients[version["study"]]
@@ -94,6 +96,12 @@ def test_measure_plan_and_compare_on_known_shapes(new_page, clinician):
     page.mouse.wheel(0, 100)
     expect(pane(page, "Axial")).to_contain_text("29 / 58")
     expect(other).to_contain_text("27 / 56")
+
+    page.get_by_role("link", name="Unnamed patient").click()
+    plot = page.get_by_role("region", name="liver volume")
+    expect(plot).to_contain_text("14 Feb 2026")
+    expect(plot).to_contain_text(earlier["volume_texts"]["liver"])
+    expect(page.get_by_role("row").last).to_contain_text("No date")
 
 
 def test_a_correction_survives_a_reload_and_reaches_the_pdf_and_the_seg(new_page, team):
@@ -165,6 +173,3 @@ def test_a_correction_survives_a_reload_and_reaches_the_pdf_and_the_seg(new_page
     seg = pydicom.dcmread(io.BytesIO(archive.read("labels.dcm")))
     seg_ml = seg.pixel_array.sum() * shapes.SPACING_MM.prod() / 1000
     assert (seg.ContentLabel, f"{seg_ml:.0f} mL") == ("APPROVED", shown)
-
-    page.get_by_role("link", name="Unnamed patient").click()
-    expect(page.get_by_role("row").last).to_contain_text(shown)

@@ -1,5 +1,6 @@
 """A ball of liver with a round lesion and a straight vein, on an oblique, anisotropic grid."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -39,3 +40,8 @@ def known_shapes():
         labels, [0, 0, -60, 80]
     )
     return Volume(np.rint(values).astype(np.int16), affine), LabelMap(labels, affine)
+
+
+def upright_shapes():
+    """The same voxels along the patient's axes, as `series_of` needs them."""
+    return [replace(grid, voxel_to_world=np.diag([*SPACING_MM, 1])) for grid in known_shapes()]

@@ -2,7 +2,6 @@ import csv
 import gzip
 import io
 import json
-from dataclasses import replace
 
 import nibabel as nib
 import numpy as np
@@ -13,7 +12,7 @@ from inference.volumes.formats.nifti import write_nifti
 from inference.volumes.structures import LIVER_STRUCTURES
 from tests.support.dicom import identity, series_of, zipped
 from tests.support.reading import add_labelled, pdf_text
-from tests.support.shapes import CENTRE, LIVER_MM, SPACING_MM, ball_ml, known_shapes
+from tests.support.shapes import CENTRE, LIVER_MM, ball_ml, known_shapes, upright_shapes
 from tests.support.site import viscera
 
 HALF = {"planes": [{"point_ras_mm": CENTRE.tolist(), "normal": [1, 0, 0]}]}
@@ -86,8 +85,7 @@ def test_a_saved_plan_is_in_the_table_and_is_the_teams_alone(team):
 
 
 def test_the_commands_plan_and_report_without_a_site(tmp_path):
-    upright = np.diag([*SPACING_MM, 1])
-    scan, labels = (replace(grid, voxel_to_world=upright) for grid in known_shapes())
+    scan, labels = upright_shapes()
     name = '#panic("Ωμέγα") *Żółć*'
     dicom, folder, plan = tmp_path / "ct.zip", tmp_path / "result", tmp_path / "plan.json"
     dicom.write_bytes(

@@ -73,10 +73,12 @@ def report(
     from inference.reporting.files import read_case
 
     _check_output(out, [".pdf", ".csv"], labels)
-    cuts = parse(PlanFile, plan.read_bytes(), plan.name).cuts if plan else None
+    saved = parse(PlanFile, plan.read_bytes(), plan.name) if plan else None
     with progress_bar() as progress:
         progress(0, "Reading the scan")
-        case, volume, label_map = read_case(scan, labels, series, cuts)
+        case, volume, label_map = read_case(scan, labels, series, saved.cuts if saved else None)
+        if saved and case.plan and saved.resection.remnant != case.plan.resection.remnant:
+            raise Refusal("The plan was made on other labels. Make it again with `viscera plan`.")
         progress(0.5, "Writing")
         with atomic_file(out) as scratch:
             if out.suffix.lower() == ".pdf":

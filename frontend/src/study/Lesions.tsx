@@ -11,7 +11,11 @@ const VERDICTS = [
   { verdict: "reject", verb: "Reject", color: "red", Icon: IconX },
 ] as const;
 
-const reveal = (row: HTMLElement | null) => row?.scrollIntoView({ block: "nearest" });
+/** Scrolls the list alone. On a narrow screen, `scrollIntoView` would scroll the images away. */
+function reveal(row: HTMLElement | null) {
+  const list = row?.closest(`.${classes.lesions}`);
+  if (row && list) list.scrollTop = row.offsetTop - list.clientHeight / 2;
+}
 
 export function Lesions({ room, version }: { room: Room; version: Version }) {
   const { report, lesion_remarks: remarks } = version;
@@ -21,7 +25,7 @@ export function Lesions({ room, version }: { room: Room; version: Version }) {
     <>
       {report.lesions.length > 0 ? (
         <>
-          <Table.ScrollContainer minWidth={0} maxHeight={230} type="native">
+          <div className={classes.lesions}>
             <Table fz="xs" horizontalSpacing={4} verticalSpacing={3} highlightOnHover stickyHeader>
               <Table.Thead>
                 <Table.Tr c="dimmed">
@@ -38,7 +42,7 @@ export function Lesions({ room, version }: { room: Room; version: Version }) {
                 ))}
               </Table.Tbody>
             </Table>
-          </Table.ScrollContainer>
+          </div>
           <Text size="xs" c="dimmed">
             <Kbd size="xs">N</Kbd> next · <Kbd size="xs">A</Kbd> accept · <Kbd size="xs">R</Kbd>{" "}
             reject · <Kbd size="xs">G</Kbd> add a missed one

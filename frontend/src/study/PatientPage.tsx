@@ -109,7 +109,7 @@ export function Component() {
 
 function Trend({ name, visits }: { name: string; visits: Visit[] }) {
   const points = visits.flatMap((visit) => pointOf(visit, name) ?? []);
-  const date = (time: unknown) => day(new Date(Number(time)).toISOString());
+  const date = (time: unknown) => points.find((point) => point.time === time)?.day ?? "";
   return (
     <Section title={`${name} volume`}>
       <LineChart
@@ -128,7 +128,7 @@ function Trend({ name, visits }: { name: string; visits: Visit[] }) {
           tickFormatter: date,
           padding: { left: 40, right: 40 },
         }}
-        yAxisProps={{ width: 72, padding: { top: 24 } }}
+        yAxisProps={{ width: 88, padding: { top: 24 } }}
         tooltipProps={{ labelFormatter: date }}
       />
     </Section>
@@ -140,7 +140,7 @@ function pointOf({ study, version }: Visit, name: string) {
   const ml = version?.report.volumes_ml[name];
   if (!version || !study.date || typeof ml !== "number" || version.report.at_least) return;
   const colour = colourOf(version, version.report.structures.indexOf(name) + 1);
-  return { time: Date.parse(study.date), date: study.date, ml, colour };
+  return { time: Date.parse(study.date), day: day(study.date), ml, colour };
 }
 
 /** From the last plotted study before the last of `visits`. */
@@ -149,5 +149,5 @@ function change(visits: Visit[], name: string): string | undefined {
   const [now, before] = [points.pop(), points.findLast(Boolean)];
   if (!now || !before?.ml) return undefined;
   const sign = now.ml < before.ml ? "−" : "+";
-  return `${sign}${percent(Math.abs(now.ml / before.ml - 1))} since ${day(before.date)}`;
+  return `${sign}${percent(Math.abs(now.ml / before.ml - 1))} since ${before.day}`;
 }

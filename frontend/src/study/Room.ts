@@ -74,7 +74,7 @@ export class Room extends Store<State> {
     const version = currentVersion(series);
     const labels = version && new Labels(version, scan.grid);
     // Another study has coordinates of its own, so the two organs' middles are made to meet.
-    if (series.study !== this.series.study) {
+    if (series.study !== this.series.study || !series.display.oriented) {
       const here = this.state.editor?.version.report.centre_ras_mm;
       const there = version?.report.centre_ras_mm;
       const { centre } = this.scan.grid;

@@ -1,8 +1,8 @@
 import { Button, Group } from "@mantine/core";
-import { IconCube } from "@tabler/icons-react";
 import { useSearchParams } from "react-router";
 
 import type { Schema } from "../api/client";
+import { HologramButton } from "../headsets/HologramButton";
 import { useStartSession } from "../headsets/SessionList";
 import { JobCard } from "../jobs/JobCard";
 import { ClipList } from "../ultrasound/ClipList";
@@ -29,22 +29,13 @@ export function SidePanel({ room, study, series, version }: Props) {
   const { editor } = useStore(room, "editor");
   const touched = Boolean(useStore(editor, "done")?.done.length);
   const flight = useStartSession(series.id, "flight");
-  const hologram = useStartSession(series.id);
   const show = (version: string) => setWanted({ series: series.id, version }, { replace: true });
   return (
     <>
       <section>
         <PatientHeader study={study} />
         <Group gap="xs" grow preventGrowOverflow={false}>
-          <Button
-            variant="light"
-            size="xs"
-            leftSection={<IconCube size={16} />}
-            loading={hologram.isPending}
-            onClick={() => hologram.mutate()}
-          >
-            3D and headsets
-          </Button>
+          <HologramButton series={series.id} />
           {series.display.hounsfield && (
             <Button
               variant="default"

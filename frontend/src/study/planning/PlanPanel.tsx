@@ -29,6 +29,10 @@ export function PlanPanel({ room, planner, series, plans }: Props) {
   const save = useAction(() => planner.save());
   const empty = !cuts.planes.length && !cuts.margins.length;
   const saved = standing && fingerprint(standing.cuts) === fingerprint(cuts);
+  const shownIn =
+    series.standing === version.id
+      ? "The report and headsets show it."
+      : "This version's report shows it. Headsets show another version.";
   const madeOn = (plan: Plan) =>
     series.segmentations.find(({ id }) => id === plan.segmentation) ?? version;
 
@@ -69,7 +73,7 @@ export function PlanPanel({ room, planner, series, plans }: Props) {
             Save plan
           </Button>
           <Text size="xs" c="dimmed">
-            {saved ? "Saved. The report and headsets show it." : "Not saved yet."}
+            {saved ? `Saved. ${shownIn}` : "Not saved yet."}
           </Text>
         </Group>
       )}

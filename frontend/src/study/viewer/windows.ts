@@ -19,29 +19,24 @@ export function presetsFor(
   { hounsfield, usual_range: [low, high] }: Schema<"Display">,
   sample?: Int16Array | Float32Array,
 ): [Preset, ...Preset[]] {
-  return hounsfield
-    ? [
-        { name: "Abdomen", ...windowAround(50, 400) },
-        { name: "Liver", ...windowAround(90, 160) },
-        { name: "Lung", ...windowAround(-600, 1500) },
-        { name: "Bone", ...windowAround(400, 1800) },
-      ]
-    : [
-        { name: "Tissue", lower: low, upper: (sample && tissueTop(sample, low, high)) ?? high },
-        { name: "Brighter", lower: low, upper: (low + high) / 2 },
-        { name: "Whole range", lower: low, upper: high },
-      ];
+  if (hounsfield)
+    return [
+      { name: "Abdomen", ...windowAround(50, 400) },
+      { name: "Liver", ...windowAround(90, 160) },
+      { name: "Lung", ...windowAround(-600, 1500) },
+      { name: "Bone", ...windowAround(400, 1800) },
+    ];
+  const width = ((sample && brightestTissue(sample, low, high)) ?? high) - low;
+  const preset = (name: string, share: number) => ({ name, lower: low, upper: low + share * width });
+  return [preset("Tissue", 1), preset("Brighter", 0.6), preset("Darker", 1.6)];
 }
 
-/** Air fills much of an MR, and fat or fluid outshines the organs. This makes them mid-grey. */
-function tissueTop(sample: Int16Array | Float32Array, low: number, high: number) {
+/** Air fills much of an MR, so a percentile of all its voxels would burn out bright organs. */
+function brightestTissue(sample: Int16Array | Float32Array, low: number, high: number) {
   const tissue: number[] = [];
   for (let at = 0; at < sample.length; at += 97) {
     const value = sample[at] ?? low;
     if (value > low + 0.08 * (high - low)) tissue.push(value);
   }
-  const sorted = Float32Array.from(tissue).sort();
-  const [median, bright] = [0.5, 0.95].map((share) => sorted[Math.floor(share * sorted.length)]);
-  if (median === undefined || bright === undefined) return undefined;
-  return Math.min(Math.max(bright, low + 2 * (median - low)), high);
+  return Float32Array.from(tissue).sort()[Math.floor(0.99 * tissue.length)];
 }
