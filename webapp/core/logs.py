@@ -47,7 +47,7 @@ def log_failure(logger: logging.Logger, outcome: str, error: BaseException) -> N
 def route_of(request: Any) -> str:
     """Its pattern. The URL itself may hold DICOM identifiers."""
     match = getattr(request, "resolver_match", None)
-    return f"/{match.route}" if match else "unknown"
+    return f"/{match.route.removesuffix('$')}" if match else "unknown"
 
 
 class WithoutUrls(logging.Filter):
