@@ -2,7 +2,7 @@ import sys
 from importlib import import_module
 
 NAMES = ["reading", "segmentation", "upload", "rendering", "streaming"]
-NAMES += ["campaigns", "annotating", "training", "filters", "camera"]
+NAMES += ["campaigns", "annotating", "training", "filters", "camera", "viewer", "one_click"]
 NAMES += ["worklist", "big_upload", "faults", "api_fuzz", "file_fuzz"]
 
 if __name__ == "__main__":

@@ -6,30 +6,26 @@ import "./shell/global.css";
 import { MantineProvider } from "@mantine/core";
 import { Notifications } from "@mantine/notifications";
 import { QueryClientProvider } from "@tanstack/react-query";
+import type { ComponentType } from "react";
 import { createRoot } from "react-dom/client";
 import { createBrowserRouter, RouterProvider } from "react-router";
 
 import { queries } from "./api/queries";
-import { AnnotatePage } from "./campaigns/annotating/AnnotatePage";
-import { CampaignPage } from "./campaigns/CampaignPage";
-import { CampaignsPage } from "./campaigns/CampaignsPage";
-import { DatasetPage } from "./datasets/DatasetPage";
-import { DatasetsPage } from "./datasets/DatasetsPage";
 import { InvitationPage } from "./entrance/InvitationPage";
 import { ForgottenPage, PasswordPage, SetupPage, TurnedAwayPage } from "./entrance/pages";
-import { ExchangePage } from "./exchange/ExchangePage";
-import { CheckPage } from "./headsets/CheckPage";
-import { HeadsetsPage } from "./headsets/HeadsetsPage";
-import { JoinPage } from "./headsets/JoinPage";
-import { ModelPage } from "./models/ModelPage";
-import { ModelsPage } from "./models/ModelsPage";
-import { RatePage } from "./ratings/RatePage";
 import { NotFound, PageFailure, Pending } from "./shell/Failure";
 import { Shell } from "./shell/Shell";
 import { theme } from "./shell/theme";
-import { StudioPage } from "./studio/StudioPage";
-import { StudyPage } from "./study/StudyPage";
+import { prefetchStudy, StudyPage } from "./study/StudyPage";
 import { WorklistPage } from "./worklist/WorklistPage";
+
+/** Loaded on the first visit, so that the worklist and a study open sooner. */
+function page<Name extends string>(
+  load: () => Promise<Record<NoInfer<Name>, ComponentType>>,
+  name: Name,
+) {
+  return async () => ({ Component: (await load())[name] });
+}
 
 const router = createBrowserRouter([
   {
@@ -37,9 +33,9 @@ const router = createBrowserRouter([
     hydrateFallbackElement: <Pending />,
     children: [
       { path: "/setup", Component: SetupPage },
-      { path: "/join", Component: JoinPage },
-      { path: "/rate", Component: RatePage },
-      { path: "/check", Component: CheckPage },
+      { path: "/join", lazy: page(() => import("./headsets/JoinPage"), "JoinPage") },
+      { path: "/rate", lazy: page(() => import("./ratings/RatePage"), "RatePage") },
+      { path: "/check", lazy: page(() => import("./headsets/CheckPage"), "CheckPage") },
       { path: "/sessions/:id", lazy: () => import("./hologram/HologramPage") },
       { path: "/password", Component: PasswordPage },
       { path: "/forgotten", Component: ForgottenPage },
@@ -49,21 +45,42 @@ const router = createBrowserRouter([
         Component: Shell,
         children: [
           { index: true, Component: WorklistPage },
-          { path: "/studies/:id", Component: StudyPage },
+          { path: "/studies/:id", Component: StudyPage, loader: prefetchStudy },
           { path: "/patients/:id", lazy: () => import("./study/PatientPage") },
           { path: "/clips/:id", lazy: () => import("./ultrasound/ClipPage") },
-          { path: "/headsets", Component: HeadsetsPage },
-          { path: "/exchange", Component: ExchangePage },
-          { path: "/studio", Component: StudioPage },
+          {
+            path: "/headsets",
+            lazy: page(() => import("./headsets/HeadsetsPage"), "HeadsetsPage"),
+          },
+          {
+            path: "/exchange",
+            lazy: page(() => import("./exchange/ExchangePage"), "ExchangePage"),
+          },
+          { path: "/studio", lazy: page(() => import("./studio/StudioPage"), "StudioPage") },
           { path: "/simulators/:id", lazy: () => import("./studio/live/SimulatorPage") },
-          { path: "/datasets", Component: DatasetsPage },
-          { path: "/datasets/:id", Component: DatasetPage },
-          { path: "/campaigns", Component: CampaignsPage },
-          { path: "/campaigns/:id", Component: CampaignPage },
-          { path: "/campaigns/:id/annotate", Component: AnnotatePage },
+          {
+            path: "/datasets",
+            lazy: page(() => import("./datasets/DatasetsPage"), "DatasetsPage"),
+          },
+          {
+            path: "/datasets/:id",
+            lazy: page(() => import("./datasets/DatasetPage"), "DatasetPage"),
+          },
+          {
+            path: "/campaigns",
+            lazy: page(() => import("./campaigns/CampaignsPage"), "CampaignsPage"),
+          },
+          {
+            path: "/campaigns/:id",
+            lazy: page(() => import("./campaigns/CampaignPage"), "CampaignPage"),
+          },
+          {
+            path: "/campaigns/:id/annotate",
+            lazy: page(() => import("./campaigns/annotating/AnnotatePage"), "AnnotatePage"),
+          },
           { path: "/rating-studies/:id", lazy: () => import("./ratings/ResultsPage") },
-          { path: "/models", Component: ModelsPage },
-          { path: "/models/:id", Component: ModelPage },
+          { path: "/models", lazy: page(() => import("./models/ModelsPage"), "ModelsPage") },
+          { path: "/models/:id", lazy: page(() => import("./models/ModelPage"), "ModelPage") },
           { path: "/runs/:id", lazy: () => import("./models/RunPage") },
           { path: "/account", lazy: () => import("./account/AccountPage") },
           { path: "/people", lazy: () => import("./people/PeoplePage") },
