@@ -82,7 +82,7 @@ class Body:
         assert liver_box
         box = grown(liver_box, AROUND_LIVER_MM / scan.spacing_mm, scan.shape)
         scan, self.labels = scan.cropped(box), labels.cropped(box)
-        self.world_to_voxel: Affine = np.linalg.inv(scan.voxel_to_world)
+        self.world_to_voxel: Affine = np.linalg.inv(scan.voxel_to_world).astype(np.float64)
         canvas = Canvas((0, 0, 0), scan.shape, scan.spacing_mm, seed)
 
         def blurred(values: NDArray[np.generic], mm: float) -> Field:
