@@ -28,6 +28,7 @@ IMAGE_CLASSES = (uid.CTImageStorage, uid.MRImageStorage)
 ULTRASOUND_CLASSES = uid.UltrasoundImageStorage, uid.UltrasoundMultiFrameImageStorage
 PARSE_ERRORS = (
     *(InvalidDicomError, BytesLengthException, struct.error, zlib.error, EOFError, OSError),
+    MemoryError,  # From a damaged length.
     *(ValueError, TypeError, LookupError, AttributeError, NotImplementedError, RecursionError),
 )
 """What pydicom raises on a damaged file."""

@@ -86,7 +86,7 @@ def decode(instance: Instance, data: bytes | memoryview) -> NDArray[Any]:
                 raise cut_short(instance.source.name)
             stored = CODECS[syntax](data, **_colour_hint(instance, data)).astype(dtype, copy=False)
         elif syntax == uid.RLELossless:
-            stored = np.frombuffer(imagecodecs.dicomrle_decode(bytes(data), dtype), dtype)
+            stored = np.frombuffer(imagecodecs.dicomrle_decode(_sound_rle(data), dtype), dtype)
         else:
             order: Literal["<", ">"] = ">" if syntax == uid.ExplicitVRBigEndian else "<"
             stored = np.frombuffer(data, dtype.newbyteorder(order)).astype(dtype, copy=False)
@@ -98,6 +98,15 @@ def decode(instance: Instance, data: bytes | memoryview) -> NDArray[Any]:
     # Bits above those stored may hold anything; shifting up and back clears or sign-extends them.
     unused = 8 * dtype.itemsize - tags.short(instance.header, "BitsStored", 8 * dtype.itemsize)
     return (stored << unused) >> unused if 0 < unused < 8 * dtype.itemsize else stored
+
+
+def _sound_rle(data: bytes | memoryview) -> bytes:
+    """imagecodecs trusts the segments' offsets (PS3.5, G.5), and would read beyond the frame."""
+    count, *offsets = np.frombuffer(data, "<u4", 16).tolist()
+    bounds = [64, *offsets[:count], len(data)]
+    if not 0 < count <= len(offsets) or bounds != sorted(bounds):
+        raise ValueError
+    return bytes(data)
 
 
 def _colour_hint(instance: Instance, data: bytes | memoryview) -> dict[str, str]:
