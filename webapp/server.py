@@ -3,6 +3,7 @@
 import socket
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from importlib import import_module
 from pathlib import Path
 
 import uvicorn
@@ -34,6 +35,9 @@ class Server(uvicorn.Server):
         )
         super().__init__(config)
         self.queues, self.on_ready, self.background = queues, on_ready, ExitStack()
+        # Now, since two threads that import pydicom at once can leave it half made.
+        import_module(settings.ROOT_URLCONF)
+        self.chores = {import_string(name): rest_s for name, rest_s in settings.CHORES.items()}
         self.duty = FileLock(settings.DATA / "serve.lock", thread_local=False)
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
@@ -48,8 +52,7 @@ class Server(uvicorn.Server):
             with suppress(Timeout):
                 self.background.enter_context(self.duty.acquire(blocking=False))
                 on_duty.set()
-                chores = {import_string(name): rest for name, rest in settings.CHORES.items()}
-                self.background.enter_context(repeating(chores))
+                self.background.enter_context(repeating(self.chores))
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         await super().shutdown(sockets)
