@@ -68,7 +68,7 @@ class Illustrator:
         for axis in AXIAL, CORONAL:
             widest = areas.sum(axis=(0, 3 - axis)).argmax()
             yield self._slice(axis, self.box[axis].start + int(widest), "")
-        world_to_voxel = np.linalg.inv(self.scan.voxel_to_world)
+        world_to_voxel = np.linalg.inv(self.scan.voxel_to_world).astype(float)
         for lesion in self.report.lesions[:KEY_LESIONS]:
             if lesion.centre_mm:
                 centre = transform(world_to_voxel, lesion.centre_mm)

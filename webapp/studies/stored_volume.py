@@ -70,7 +70,7 @@ class Display(BaseModel):
     @property
     def voxel_to_world(self) -> Affine:
         steps = np.multiply(self.directions, LPS_TO_RAS) * np.array(self.spacing_mm)[:, None]
-        return affine_from(list(steps), self.origin_mm * LPS_TO_RAS)
+        return affine_from(list(steps), LPS_TO_RAS * self.origin_mm)
 
     def labelled_slices(self, overlay: str) -> LabelMap:
         """Of a stored overlay, only the slices from the first with a label to the last."""

@@ -1,12 +1,14 @@
 import "@mantine/charts/styles.css";
 
 import { LineChart } from "@mantine/charts";
-import { Anchor, Button, Paper, SimpleGrid, Table, Text } from "@mantine/core";
+import { Anchor, Button, SimpleGrid, Text } from "@mantine/core";
+import type { ReactNode } from "react";
 import { Link, useParams } from "react-router";
 
 import { ApiError, type Schema } from "../api/client";
 import { NotFound, Pending } from "../shell/Failure";
 import { capitalised, day, patientFacts, percent } from "../shell/format";
+import { Grid } from "../shell/Grid";
 import { Empty, Page, Section } from "../shell/Page";
 import { ReviewBadge } from "./ReviewBadge";
 import {
@@ -38,6 +40,19 @@ export function Component() {
   const names = [...new Set(visits.flatMap(({ version }) => version?.report.structures ?? []))];
   const followed = names.filter((name) => name !== "vessel");
   const plotted = followed.filter((name) => visits.some((visit) => pointOf(visit, name)));
+  const rowOf = ({ study, version }: Visit, at: number) => [
+    <Noted key="study" note={study.description}>
+      <Anchor component={Link} to={`/studies/${study.id}`} size="sm">
+        {studyDay(study)}
+      </Anchor>
+    </Noted>,
+    ...followed.map((name) => (
+      <Noted key={name} note={change(visits.slice(0, at + 1), name)}>
+        {version?.volume_texts[name] ?? "–"}
+      </Noted>
+    )),
+    version && <ReviewBadge version={version} />,
+  ];
   return (
     <Page
       title={patient.display_name}
@@ -61,49 +76,23 @@ export function Component() {
         <Empty>Volumes are plotted here once a dated study of a whole organ is segmented.</Empty>
       )}
       <Section title="Studies">
-        <Paper withBorder>
-          <Table.ScrollContainer minWidth={560} type="native">
-            <Table verticalSpacing="sm" horizontalSpacing="md">
-              <Table.Thead>
-                <Table.Tr>
-                  {["Study", ...followed, "Review"].map((title) => (
-                    <Table.Th key={title} className="section-title">
-                      {title}
-                    </Table.Th>
-                  ))}
-                </Table.Tr>
-              </Table.Thead>
-              <Table.Tbody>
-                {visits.map(({ study, version }, at) => (
-                  <Table.Tr key={study.id}>
-                    <Table.Td>
-                      <Anchor component={Link} to={`/studies/${study.id}`} size="sm">
-                        {studyDay(study)}
-                      </Anchor>
-                      <Text size="xs" c="dimmed">
-                        {study.description}
-                      </Text>
-                    </Table.Td>
-                    {followed.map((name) => (
-                      <Table.Td key={name}>
-                        {version?.volume_texts[name] ?? "–"}
-                        <Text size="xs" c="dimmed">
-                          {change(visits.slice(0, at + 1), name)}
-                        </Text>
-                      </Table.Td>
-                    ))}
-                    <Table.Td>{version && <ReviewBadge version={version} />}</Table.Td>
-                  </Table.Tr>
-                ))}
-              </Table.Tbody>
-            </Table>
-          </Table.ScrollContainer>
-        </Paper>
+        <Grid rows={[["Study", ...followed.map(capitalised), "Review"], ...visits.map(rowOf)]} />
         <Text size="xs" c="dimmed">
           A study without a date, or whose organ runs off the scan, is not plotted.
         </Text>
       </Section>
     </Page>
+  );
+}
+
+function Noted({ note, children }: { note?: string; children: ReactNode }) {
+  return (
+    <>
+      {children}
+      <Text size="xs" c="dimmed">
+        {note}
+      </Text>
+    </>
   );
 }
 

@@ -39,6 +39,11 @@ export function Versions({ series, shown, edited, onShow }: Props) {
   const others = series.segmentations.filter((each) => each.id !== shown?.id && !each.outdated);
   const newer = others.find((each) => each.version > (shown?.version ?? 0));
   const drafted = others.find((each) => drafts.includes(each.id));
+  const pointer = (to: Version, text: string) => (
+    <Anchor component="button" size="xs" c="yellow.3" ta="left" onClick={() => onShow(to.id)}>
+      {text}
+    </Anchor>
+  );
   const segment = useAction(() => body(api.POST("/api/series/{id}/segment/", byId(series.id))));
   const addLabels = useAction((file: File) => {
     const form = new FormData();
@@ -67,28 +72,8 @@ export function Versions({ series, shown, edited, onShow }: Props) {
           : "This series has no segmentation yet."}
         {shown?.approval && ` Approved by ${shown.approval.by}, ${moment(shown.approval.at)}.`}
       </Text>
-      {newer && (
-        <Anchor
-          component="button"
-          size="xs"
-          c="yellow.3"
-          ta="left"
-          onClick={() => onShow(newer.id)}
-        >
-          Version {newer.version} is newer: {maker(newer)}.
-        </Anchor>
-      )}
-      {drafted && (
-        <Anchor
-          component="button"
-          size="xs"
-          c="yellow.3"
-          ta="left"
-          onClick={() => onShow(drafted.id)}
-        >
-          You have unsaved edits to version {drafted.version}.
-        </Anchor>
-      )}
+      {newer && pointer(newer, `Version ${newer.version} is newer: ${maker(newer)}.`)}
+      {drafted && pointer(drafted, `You have unsaved edits to version ${drafted.version}.`)}
       {edited && (
         <Text size="xs" c="dimmed">
           Save or discard your edits before you approve or export.

@@ -2,12 +2,15 @@ import numpy as np
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
+from scipy import ndimage
 
 from inference.liver.measurements import measure
 from inference.planning.assessment import assess
 from inference.planning.cuts import Cuts
 from inference.planning.liver import Liver
 from inference.planning.specimen import Specimen
+from inference.rendering.levels import masks_of
+from inference.volumes.geometry import transform
 from inference.volumes.structures import LIVER_STRUCTURES
 from tests.support import shapes
 from tests.support.shapes import AXES, CENTRE, LESION_AT, LESION_MM, LIVER_MM, ball_ml, cap_ml
@@ -91,3 +94,14 @@ def test_part_of_a_liver_gives_no_shares():
     remnant = cut(part, plane(CENTRE, [1, 0, 0])).remnant
     assert remnant.percent is None
     assert remnant.text.startswith("at least")
+
+
+def test_a_hologram_shows_the_resected_part_on_its_own_side(liver):
+    _, labels = shapes.known_shapes()
+    resected = Specimen(liver, Cuts(planes=[plane(CENTRE, [1, 0, 0])])).as_labels(labels)
+    masks = masks_of(labels.canonical(), nested=True, resected=resected)
+    for channel, side in (0, -1), (3, 1):
+        middle = ndimage.center_of_mass(masks.values[..., channel])[::-1]
+        # The centroid of half a ball is three eighths of its radius from the flat face.
+        expected = CENTRE + np.array([side * 3 / 8 * LIVER_MM, 0, 0])
+        assert transform(masks.voxel_to_world, middle) == pytest.approx(expected, abs=0.5)

@@ -47,7 +47,7 @@ class JsonText(BaseParser):
 
 
 def parsed(model: type[Model], request: Request) -> Model:
-    return parse(model, request.data.get("text", b""), "The request")
+    return parse(model, dict(request.data).get("text", b""), "The request")
 
 
 class MeasurementSerializer(serializers.ModelSerializer[Measurement]):
