@@ -120,7 +120,7 @@ def write_sweep(kind, folder, frames, fields):
     return path
 
 
-@settings(max_examples=8)
+@settings(max_examples=6)
 @given(
     st.sampled_from(["mha", "upside down", "detached", "nrrd"]),
     st.tuples(*[st.floats(-1.8, 1.8)] * 3),

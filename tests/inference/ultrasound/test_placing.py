@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -5,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from inference.export.clips import write_clip
 from inference.progress import silent
 from inference.refusal import Refusal
 from inference.samples.echoes import disturbance
@@ -16,6 +18,8 @@ from inference.ultrasound.placing import place
 from inference.ultrasound.sample import WINDOW, examination_of, simulated_clip
 from inference.volumes.geometry import transform
 from tests.support.ultrasound import rigid
+from webapp.cli.ultrasound import LANDMARK_COLUMNS
+from webapp.cli.ultrasound import place as place_command
 
 PIXELS = np.array([(230, 300, 0), (410, 240, 0), (350, 400, 0), (320, 120, 0)])
 
@@ -52,12 +56,16 @@ def test_rough_landmarks_place_a_frame_and_the_lesion_is_drawn_round(calibrated,
         assert np.linalg.norm(outline - (92, -12, 22), axis=1).mean() == pytest.approx(19, abs=2)
 
 
-def test_a_frame_from_elsewhere_is_a_poor_fit_and_gets_no_pose(still, abdomen):
-    placed = place(
-        replace(still, poses=[rigid((0, 0, 0), (-70, 0, -50)) @ still.poses[0]]), abdomen[0], []
-    )
-    assert placed.fit.doubts
-    assert placed.poses == {}
+def test_the_command_draws_nothing_for_landmarks_that_are_wrong(still, abdomen_files, tmp_path):
+    write_clip(still, tmp_path / "still.dcm", "Simulated")
+    pairs = clicked(still.poses[0], rigid((0, 0, 0), (-70, 0, -50)))
+    rows = [LANDMARK_COLUMNS, *([0, *each.pixel, *each.point_ras_mm] for each in pairs)]
+    (table := tmp_path / "pairs.csv").write_text("\n".join(",".join(map(str, r)) for r in rows))
+    place_command(tmp_path / "still.dcm", abdomen_files[0], tmp_path / "out", table)
+    (written,) = (tmp_path / "out").iterdir()
+    report = json.loads(written.read_text())
+    assert report["fit"]["doubts"]
+    assert report["frames"] == []
 
 
 @pytest.mark.parametrize(
