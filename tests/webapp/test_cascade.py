@@ -34,6 +34,11 @@ SMALL = {"narrowing": 16, "batch": 2, "liver_mm": "10,10,12", "lesion_mm": "5,5,
 }
 
 
+@pytest.fixture(scope="module")
+def mode():
+    return "embedded"
+
+
 @pytest.fixture(scope="module", autouse=True)
 def one_thread():
     """Networks this small spend longer waking a second thread than it saves."""

@@ -148,7 +148,11 @@ function Registry({ task, methods, team }: { task: Task; methods: Task[]; team: 
               model.origin,
               model.lineage.at(-1)?.name ?? "–",
               moment(model.created_at),
-              model.current && <Badge variant="light">In use</Badge>,
+              model.current && (
+                <Badge variant="light" miw="max-content">
+                  In use
+                </Badge>
+              ),
             ]),
           ]}
         />

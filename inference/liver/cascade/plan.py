@@ -45,15 +45,18 @@ class Kernels(BaseModel, frozen=True):
 
 
 class Ours(BaseModel, frozen=True, allow_inf_nan=False):
-    """What the thesis leaves out. Thresholds are logits, so 0 is a probability of a half."""
+    """What the thesis leaves out. Thresholds are logits, so 0 is a probability of a half.
+
+    The balanced loss favours the rare class, which is why the networks' thresholds lie above that.
+    """
 
     chosen_on_scans: int = 0
-    liver_threshold: float = 0
-    kept_sigmas: float = Field(3, gt=0)
+    liver_threshold: float = 3
+    kept_sigmas: float = Field(4, gt=0)
     """Slices further than this from the middle of the Gaussian are dropped."""
 
-    lesion_threshold: float = 0
-    detector_threshold: float = 0
+    lesion_threshold: float = 1.5
+    detector_threshold: float = -2
     liver_field: Kernels = Kernels(
         smoothness=2, appearance=2, sigma_pos_mm=3, sigma_bil_mm=20, sigma_int=0.1
     )
