@@ -3500,7 +3500,7 @@ export interface components {
             explained: number;
             /**
              * Lead
-             * @description How many times as much as at the best other place
+             * @description Times as much as at any other place, up to 3
              */
             lead: number;
             /**
