@@ -14,6 +14,7 @@ from inference.frames.images import read_image, resized
 from inference.frames.measures import grey
 from inference.samples.echoes import Body, Examination, Probe, disturbance, fanned
 from inference.ultrasound.drawing import Fit
+from inference.ultrasound.landmarks import Landmark
 from inference.ultrasound.placing import place
 from inference.ultrasound.sample import simulated_clip
 from inference.volumes.formats.nifti import read_labels, read_nifti
@@ -21,8 +22,9 @@ from inference.volumes.geometry import transform
 
 HELD_OUT = "btcv_00 ircad_17 litsjpg_012 litsjpg_030 litsjpg_036 litspng_000 litspng_001".split()
 WITHIN_MM, SWEEP_FRAMES = 3, 40
+CLICKED, CLICK_ERROR_MM = [(320, 130), (200, 320), (440, 320), (320, 400)], 2
 TRIALS = {"frame": 15, "sweep": 6, "frame, from 50 mm": 2, "frame, in a stranger": 2}
-TRIALS |= {"sweep, in a stranger": 1, "real frame, in a stranger": 4}
+TRIALS |= {"sweep, in a stranger": 1, "real frame, in a stranger": 4, "frame, no scale": 5}
 
 
 @dataclass(frozen=True)
@@ -87,8 +89,15 @@ def _trial(kind, body, scan, random):
     if kind.startswith("real"):
         path = random.choice(sorted((DATA / "ultrasound/images").iterdir()))
         clip = replace(clip, frames=lambda: iter([(0, resized(read_image(path), 640, 480))]))
+    clip, landmarks = replace(clip, poses=tracked), []
+    if "no scale" in kind:
+        points = transform(tracked[0], np.pad(CLICKED, [(0, 0), (0, 1)]))
+        points += random.normal(0, CLICK_ERROR_MM, points.shape)
+        pairs = zip(CLICKED, points, strict=True)
+        landmarks = [Landmark(frame=0, pixel=pixel, point_ras_mm=point) for pixel, point in pairs]
+        clip = replace(clip, poses=(), regions=())
     started = time.process_time()
-    placed = place(replace(clip, poses=tracked), scan, [])
+    placed = place(clip, scan, landmarks)
     seconds = time.process_time() - started
     found = np.array([transform(pose, pixels) for pose in placed.best_guess.values()])
     return Trial(kind, float(np.linalg.norm(found - truth, axis=2).mean()), placed.fit, seconds)
