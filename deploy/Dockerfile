@@ -9,6 +9,7 @@ FROM python:3.11-slim-bookworm
 # NVIDIA's Vulkan driver comes from the host, and needs libEGL and libXext to load.
 RUN apt-get update \
     && apt-get install -y --no-install-recommends libvulkan1 mesa-vulkan-drivers libegl1 libxext6 \
+    fonts-dejavu-core fonts-wqy-microhei \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 1000 --create-home viscera \
     && install -d -o viscera -m 700 /data /files

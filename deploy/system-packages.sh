@@ -14,6 +14,9 @@ run)
   if [ "$(uname)" = Linux ]; then
     need "PATH=\$PATH:/sbin ldconfig -p | grep libvulkan.so.1" libvulkan1
     need "ls /usr/share/vulkan/icd.d/*.json" mesa-vulkan-drivers
+    # For patients' names in reports.
+    need "find /usr/share/fonts | grep -i dejavu" fonts-dejavu-core
+    need "find /usr/share/fonts | grep -iE 'cjk|wqy'" fonts-wqy-microhei
   fi
   ;;
 test)

@@ -102,23 +102,23 @@ def select(page, target):
     trigger(page, 0)
 
 
-def enter_headset(page, mode):
+def enter_headset(page, kind):
     page.get_by_role(
-        "button", name={"immersive-ar": "Show in the room", "immersive-vr": "Enter VR"}[mode]
+        "button", name={"immersive-ar": "Show in the room", "immersive-vr": "Enter VR"}[kind]
     ).click()
     until(page, "device.activeSession")
 
 
-def headset_page(new_page, mode, member=None):
+def headset_page(new_page, kind, member=None):
     page = new_page(member, WIDTH, HEIGHT)
-    page.add_init_script(f"{IWER.read_text()};{EMULATE % mode}")
+    page.add_init_script(f"{IWER.read_text()};{EMULATE % kind}")
     return page
 
 
-@pytest.mark.parametrize("mode", ["immersive-ar", "immersive-vr"])
-def test_a_paired_headset_sees_true_stereo_and_shares_marks(mode, new_page, clinician):
+@pytest.mark.parametrize("kind", ["immersive-ar", "immersive-vr"])
+def test_a_paired_headset_sees_true_stereo_and_shares_marks(kind, new_page, clinician):
     session = bead_session(clinician)
-    desk, headset = new_page(clinician, 900, 500), headset_page(new_page, mode)
+    desk, headset = new_page(clinician, 900, 500), headset_page(new_page, kind)
     desk.goto(f"/sessions/{session}")
     headset.goto(f"/sessions/{session}")
     headset.get_by_role("link", name="pair this device").click()
@@ -127,7 +127,7 @@ def test_a_paired_headset_sees_true_stereo_and_shares_marks(mode, new_page, clin
     desk.keyboard.press("Enter")
     headset.get_by_role("link", name=f"Join {clinician.username}").click()
     expect(headset.locator("[data-stream]")).to_contain_text("WebRTC")
-    enter_headset(headset, mode)
+    enter_headset(headset, kind)
 
     left, right = expect_in_both_eyes(headset, bone, in_room(BEAD_RAS))
     assert left[0] - right[0] > 30

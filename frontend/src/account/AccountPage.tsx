@@ -1,5 +1,5 @@
 import { Group, Text, TextInput } from "@mantine/core";
-import type { ReactNode } from "react";
+import { useState, type ReactNode } from "react";
 
 import { api, body, type Schema } from "../api/client";
 import { ME, queries } from "../api/queries";
@@ -21,11 +21,9 @@ export function Component() {
   const proven = (label: string, submit: (values: Proof) => Promise<unknown>, more?: ReactNode) => (
     <Dialog label={label} variant="default" size="xs">
       {(close) => (
-        <Form verb="Confirm" submit={submit} onDone={() => [close(), refreshMe()]}>
-          {currentPassword("Your password")}
-          {me.two_factor && code()}
+        <Proven submit={submit} onDone={() => [close(), refreshMe()]}>
           {more}
-        </Form>
+        </Proven>
       )}
     </Dialog>
   );
@@ -55,15 +53,14 @@ export function Component() {
               )}
             </Line>
             <Line text={`Two-factor sign-in is ${me.two_factor ? "on" : "off"}.`}>
-              {me.two_factor ? (
-                proven("Switch off", (values) =>
-                  body(api.POST("/api/two-factor/remove/", { body: values })),
-                )
-              ) : (
-                <Dialog label="Set up two-factor sign-in" variant="light" size="xs">
-                  {() => <Enrolment onDone={refreshMe} />}
-                </Dialog>
-              )}
+              <Dialog
+                label={me.two_factor ? "Switch off" : "Set up two-factor sign-in"}
+                title="Two-factor sign-in"
+                variant={me.two_factor ? "default" : "light"}
+                size="xs"
+              >
+                {(close) => <TwoFactor onDone={() => [close(), refreshMe()]} />}
+              </Dialog>
             </Line>
           </>
         )}
@@ -81,6 +78,29 @@ export function Component() {
       <Tokens />
     </Page>
   );
+}
+
+interface ProvenProps {
+  submit: (values: Proof) => Promise<unknown>;
+  onDone: () => void;
+  children?: ReactNode;
+}
+
+function Proven({ submit, onDone, children }: ProvenProps) {
+  return (
+    <Form verb="Confirm" submit={submit} onDone={onDone}>
+      {currentPassword("Your password")}
+      {useMe().two_factor && code()}
+      {children}
+    </Form>
+  );
+}
+
+function TwoFactor({ onDone }: { onDone: () => void }) {
+  // As it was on opening, so that the recovery codes stay up once it is on.
+  const [on] = useState(useMe().two_factor);
+  const remove = (values: Proof) => body(api.POST("/api/two-factor/remove/", { body: values }));
+  return on ? <Proven submit={remove} onDone={onDone} /> : <Enrolment onDone={onDone} />;
 }
 
 function Line({ text, children }: { text: string; children?: ReactNode }) {
