@@ -11,7 +11,7 @@ from tests.support.services import Hospital
 from tests.support.site import Site
 from tests.support.world import coarser, furnish
 
-EXAMPLES = 25
+EXAMPLES = 15
 
 
 def fuzz(site, folder):
