@@ -33,6 +33,7 @@ def opened(page):
 
 def ball_on_screen(page, plane):
     """The liver's middle and radius in the page's pixels, from a picture of the pane alone."""
+    page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
     pieces, _ = ndimage.label(picture(page, plane)[..., 0] > EDGE_GREY)
     box = pane(page, plane).bounding_box()
     ball = ndimage.binary_fill_holes(pieces == np.bincount(pieces[pieces > 0]).argmax())
@@ -52,7 +53,14 @@ def test_measure_plan_and_compare_on_known_shapes(new_page, clinician):
         f"/api/patients/{patients[earlier['study']]}/merge/", into=patients[version["study"]]
     )
     page = new_page(clinician)
+    # The lowest slices are held back until all others are on the screen.
+    held = []
+    page.route("**/slabs/1/0/", lambda route: held.append(route))
     page.goto(f"/studies/{version['study']}?version={version['id']}")
+    loading = page.get_by_role("progressbar", name="Loading slices")
+    expect(loading).to_have_attribute("aria-valuenow", "75")
+    expect(page.locator("[data-drawn=true]")).to_be_visible()
+    held[0].continue_()
     opened(page)
 
     # Across a coronal slice's diagonal, where the voxels are 0.9 mm one way and 2.5 the other.

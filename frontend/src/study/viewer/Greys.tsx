@@ -19,7 +19,7 @@ export function Greys({ scan, lens: { section, transform }, slabMm, inverted }: 
   const canvas = useRef<HTMLCanvasElement>(null);
   // An axial slice is drawn again only when one that it shows has come.
   const reach = plane === "axial" ? section.reach(slabMm) : Infinity;
-  const arrived = slices.filter((_, k) => Math.abs(k - slice) <= reach).length;
+  const arrived = slices.filter((values, k) => values && Math.abs(k - slice) <= reach).length;
   const values = useMemo(() => {
     if (!arrived) return new Float32Array();
     return section.read(
