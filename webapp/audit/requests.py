@@ -11,6 +11,7 @@ from webapp.audit.models import Event
 from webapp.audit.recording import Actor, Subject, path_to_patient, subjects_of, write
 from webapp.core.pages import outage_response
 from webapp.jobs.models import Job
+from webapp.studies.models import Patient
 
 READING_POSTS = {"search", "remnant", "resection", "draft", "keep_draft"}
 """Actions that carry a body, and yet change nothing that anyone else sees."""
@@ -38,15 +39,11 @@ class AuditMiddleware(MiddlewareMixin):
         if response.status_code >= 400 or not hasattr(request, "audited"):
             return response  # type: ignore[no-any-return]
         model, action, subjects = request.audited
-        what = str(model._meta.verbose_name)
-        if action in {"list", "search"}:
-            what = f"list of {model._meta.verbose_name_plural}"
-        elif action not in {"retrieve", "create", "update", "partial_update", "destroy"}:
-            what = f"{what}: {action.replace('_', ' ')}"
+        kind = _action(request, action, response)
         try:
             subjects = subjects or _subjects(model, _answered_ids(response))
             seer = actor_of(getattr(response, "renderer_context", {}).get("request", request))
-            write(seer, _action(request, action, response), what, subjects)
+            write(seer, kind, _what(model, action, kind), subjects)
         except Exception as error:
             # What cannot be logged is not shown.
             if refusal := outage_response(error):
@@ -77,3 +74,12 @@ def _action(request: HttpRequest, action: str, response: HttpResponseBase) -> st
     if action in EXPORTING_POSTS or "attachment" in response.get("Content-Disposition", ""):
         return Event.Action.EXPORTED
     return Event.Action.SAW if request.method in {"GET", "HEAD"} else Event.Action.CHANGED
+
+
+def _what(model: Any, action: str, kind: str) -> str:
+    if action in {"list", "search"}:
+        return f"list of {model._meta.verbose_name_plural}"
+    if kind == Event.Action.SAW:  # Opening a study asks for many of its parts.
+        return "patient" if model is Patient else "study"
+    plain = action in {"create", "update", "partial_update", "destroy"}
+    return f"{model._meta.verbose_name}" + ("" if plain else f": {action.replace('_', ' ')}")
