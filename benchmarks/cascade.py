@@ -28,8 +28,8 @@ def run() -> None:
                 for method in (field.refined, _peer)
             )
             print(
-                f"{image.numel() / 1e6:.1f} million voxels, {name}'s kernels: {own_s:.2f} s against "
-                f"{peer_s:.2f} s, {peer_s / own_s:.1f} times as fast"
+                f"{image.numel() / 1e6:.1f} million voxels, {name}'s kernels: "
+                f"{own_s:.2f} s against {peer_s:.2f} s, {peer_s / own_s:.1f} times as fast"
             )
 
 

@@ -56,6 +56,8 @@ def test_the_scene_and_marks_are_shared_and_only_the_presenter_changes_patient(t
     assert presenter.hear(lambda told: told.get("subject", 1) is None)["marks"] == []
     late.say("browse", page=0)
     (entry,) = late.hear(lambda told: told["type"] == "catalogue")["entries"]
+    seen = team["root"].make("/api/audit/search/", username=team["root"].username)["results"]
+    assert {"live session", "list in a headset"} <= {each["what"] for each in seen}
     late.say("load", id=entry["series"])
     presenter.hear(lambda told: told.get("marks"))
     team["root"].delete(f"/api/patients/{team['root'].all('patients')[0]['id']}/")
