@@ -1,6 +1,7 @@
 """Schemathesis against every operation of the API, in both modes, on rows that exist."""
 
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -12,6 +13,10 @@ from tests.support.site import Site
 from tests.support.world import coarser, furnish
 
 EXAMPLES = 15
+HOOKS = """
+import schemathesis
+schemathesis.serializer.alias("application/offset+octet-stream", "application/octet-stream")
+"""
 
 
 def fuzz(site, folder):
@@ -30,6 +35,8 @@ def fuzz(site, folder):
                 f'parameters = {{ id = "{own}" }}',
             ]
     (folder / "schemathesis.toml").write_text("\n".join(lines))
+    (folder / "hooks.py").write_text(HOOKS)
+    environment = os.environ | {"SCHEMATHESIS_HOOKS": "hooks"}
     command = [
         *(Path(sys.executable).with_name("schemathesis"), "run", f"{site.url}/api/schema/"),
         *("--checks", "not_a_server_error", "--max-examples", EXAMPLES, "--seed", 1),
@@ -43,7 +50,7 @@ def fuzz(site, folder):
         ["--exclude-method", "DELETE"],
         ["--include-method", "DELETE", "--exclude-path", "/api/tokens/{id}/"],
     ):
-        subprocess.run([*map(str, command), *choice], cwd=folder, check=False)
+        subprocess.run([*map(str, command), *choice], cwd=folder, env=environment, check=False)
     print("Errors in the log:", site.log.read_text().count("ERROR"))
 
 

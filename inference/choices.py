@@ -11,6 +11,8 @@ from inference.refusal import Refusal
 class Choices(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     @classmethod
     def parse(cls, values: Mapping[str, Any]) -> Self:
+        if not isinstance(values, Mapping):
+            raise Refusal("Give the settings as an object of names and values.")
         if unknown := values.keys() - cls.model_fields.keys():
             raise Refusal(
                 f"There is no setting called {min(unknown)}. "

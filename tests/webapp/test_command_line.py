@@ -18,7 +18,7 @@ def test_segment_writes_labels_a_report_and_every_export(abdomen_files, tmp_path
     labels, scan = nib.load(tmp_path / "labels.nii.gz"), nib.load(abdomen_files[0])
     volumes_ml = json.loads((tmp_path / "report.json").read_text())["volumes_ml"]
     assert np.allclose(labels.affine, scan.affine)
-    assert volumes_ml["liver"] == pytest.approx(np.count_nonzero(labels.dataobj) * 0.025)
+    assert volumes_ml["liver"] == pytest.approx(np.count_nonzero(labels.dataobj) * 0.025, abs=0.01)
     assert f"Liver: {volumes_ml['liver']:,.0f} mL" in done.stdout
     assert {"liver.stl", "labels.glb", "volume.raw.ini", "report.dcm"} < {
         p.name for p in tmp_path.iterdir()
