@@ -51,7 +51,7 @@ def fuzz(site, folder):
         ["--include-method", "DELETE", "--exclude-path", "/api/tokens/{id}/"],
     ):
         subprocess.run([*map(str, command), *choice], cwd=folder, env=environment, check=False)
-    print("Errors in the log:", site.log.read_text().count("ERROR"))
+    print("Errors in the log:", *(line[:200] for line in site.log.open() if "ERROR" in line))
 
 
 def run() -> None:
