@@ -75,7 +75,7 @@ class Liver:
             to_face_mm = (to_centre_mm - spacing_mm[:2].max() / 2).clip(min=0)
             near = to_face_mm <= margin.mm
             reach[near, k] = np.sqrt(margin.mm**2 - to_face_mm[near] ** 2) / spacing_mm[2] + 0.5
-        slices = np.arange(outside.shape[-1], dtype=np.float32)
+        slices = np.arange(np.size(outside, 2), dtype=np.float32)
         from_below = np.maximum.accumulate(slices + reach, axis=2) >= slices
         from_above = np.minimum.accumulate((slices - reach)[..., ::-1], axis=2)[..., ::-1] <= slices
         mask = from_below | from_above

@@ -20,7 +20,6 @@ def test_a_trainee_flies_through_a_real_colon_and_switches_realism_on(
     for job in clinician.all("jobs"):
         clinician.post(f"/api/jobs/{job['id']}/cancel/")
     page = new_page(clinician)
-    page.route("**/slabs/**", lambda route: None)  # The slice viewer would only slow this down.
     page.goto(f"/studies/{study}")
     page.get_by_role("button", name="Fly through the colon").click()
     place = page.locator("[data-along]")

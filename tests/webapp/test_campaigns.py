@@ -96,6 +96,7 @@ def test_gold_frames_check_each_annotator_and_bad_work_is_reopened_for_others(te
     )
 
 
+@pytest.mark.embedded_only
 def test_frames_accepted_on_the_models_word_are_audited_unprompted_and_stay_marked(
     team, sample_frames
 ):

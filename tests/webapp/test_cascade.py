@@ -34,9 +34,7 @@ SMALL = {"narrowing": 16, "batch": 2, "liver_mm": "10,10,12", "lesion_mm": "5,5,
 }
 
 
-@pytest.fixture(scope="module")
-def mode():
-    return "embedded"
+pytestmark = pytest.mark.embedded_only
 
 
 @pytest.fixture(scope="module", autouse=True)

@@ -5,6 +5,7 @@ import zipfile
 
 import nibabel as nib
 import numpy as np
+import pytest
 from PIL import Image
 
 from tests.support.datasets import add_files, items_of, new_dataset, stills
@@ -133,6 +134,7 @@ def test_a_failed_import_adds_nothing_and_deleting_a_dataset_leaves_no_file(team
     eventually(lambda: len(holding - annotator.site.stored_files().keys()) == 1)
 
 
+@pytest.mark.embedded_only
 def test_approved_segmentations_join_a_dataset_without_identity_in_nnunets_layout(
     team, abdomen_files
 ):

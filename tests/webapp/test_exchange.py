@@ -85,12 +85,13 @@ def test_a_study_becomes_one_seg_and_one_email_across_a_restart(
     add(root, "destinations", kind="dicom", host="127.0.0.1", port=orthanc.port, ae_title="ORTHANC")
     add(root, "destinations", kind="email", email="team@example.org")
     if way_in == "storescu":
-        add(root, "inlets", kind="dicom", ae_title="SCANNER", address="127.0.0.1", quiet_s=20)
+        add(root, "inlets", kind="dicom", ae_title="SCANNER", address="127.0.0.1", quiet_s=3600)
         port, files = listen(root), sorted(saved(images, tmp_path / "study").iterdir())
         assert dcmtk("storescu", "SCANNER", port, *files[:30])
         site.crash_and_restart()
         eventually(lambda: dcmtk("echoscu", "SCANNER", port))
         assert dcmtk("storescu", "SCANNER", port, *files[30:])
+        site.sql("UPDATE uploads_upload SET rested_at = '2020-01-01'")
     else:
         (watched := tmp_path / "watched").mkdir()
         add(root, "inlets", kind="folder", path=str(watched), quiet_s=4)

@@ -24,6 +24,7 @@ def kill_children(site):
         child.kill()
 
 
+@pytest.mark.embedded_only
 def test_progress_arrives_live_and_the_sample_goes_through_the_real_pipeline(clinician):
     with clinician.socket("/ws/events/") as socket:
         clinician.start("/api/samples/")

@@ -97,11 +97,7 @@ def body_for(route, ids):
     }.get(route, {})
 
 
-@pytest.fixture(scope="module")
-def mode():
-    return "embedded"
-
-
+@pytest.mark.embedded_only
 def test_every_route_lets_in_exactly_those_whom_the_table_names(team, site, small_abdomen):
     allowed, urls = table(), sorted(set(routes()))
     django_admin = {route for route in urls if route[0].startswith("/admin/")} - allowed.keys()

@@ -86,6 +86,7 @@ def test_other_pixels_under_the_same_uids_are_not_taken_for_a_copy(clinician):
     assert "different images at the same positions" in clinician.upload(zipped(images))["error"]
 
 
+@pytest.mark.embedded_only
 def test_late_slices_outdate_a_segmentation_and_bring_a_new_one(clinician, small_abdomen):
     images = series_of(small_abdomen[0])
     clinician.upload(zipped(images[:45]))
@@ -132,6 +133,7 @@ def test_a_merge_lasts_and_deletion_removes_every_file(clinician):
     assert clinician.all("studies") == clinician.all("jobs") == []
 
 
+@pytest.mark.embedded_only
 def test_the_portal_phase_is_segmented_unasked_and_another_on_request(clinician, small_abdomen):
     scan, truth = small_abdomen
     early = replace(scan, voxels=scan.voxels - np.int16(40) * (truth.voxels > 0))

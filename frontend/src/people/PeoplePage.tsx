@@ -16,7 +16,7 @@ import { Invite, OpenInvitations, ROLES } from "./Invitations";
 
 export function Component() {
   const teams = useQuery({ queryKey: ["teams"], queryFn: () => body(api.GET("/api/teams/")) });
-  const [chosen, choose] = useState<number>();
+  const [chosen, choose] = useState(useMe().teams.find(({ roles }) => roles.includes("admin"))?.id);
   if (!teams.data) return <Pending error={teams.error} />;
   const team = teams.data.find(({ id }) => id === chosen) ?? teams.data[0];
   if (!team)
@@ -30,6 +30,7 @@ export function Component() {
           {teams.data.length > 1 && (
             <NativeSelect
               aria-label="Team"
+              value={team.id}
               data={teams.data.map(({ id, name }) => ({ value: `${id}`, label: name }))}
               onChange={(event) => choose(Number(event.target.value))}
             />

@@ -1,6 +1,6 @@
 import { Alert, Button, Stack } from "@mantine/core";
 import { useIsFetching, useMutation } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import { useEffect, useRef, type ReactNode } from "react";
 
 interface Props<Values> {
   verb: string;
@@ -13,10 +13,18 @@ interface Props<Values> {
 /** Submits its inputs' text by their names, and shows what the server has against it. */
 export function Form<Values>({ verb, danger, submit, onDone, children }: Props<Values>) {
   const sending = useMutation({ mutationFn: submit, onSuccess: () => onDone?.() });
-  // Its choices may still be on their way.
+  // Its choices may still be on their way. A press meanwhile takes effect once they are in.
   const incomplete = useIsFetching({ predicate: ({ state }) => state.data === undefined }) > 0;
+  const form = useRef<HTMLFormElement>(null);
+  const pressed = useRef(false);
+  useEffect(() => {
+    if (incomplete || !pressed.current) return;
+    pressed.current = false;
+    form.current?.requestSubmit();
+  }, [incomplete]);
   return (
     <form
+      ref={form}
       onSubmit={(event) => {
         event.preventDefault();
         sending.mutate(Object.fromEntries(new FormData(event.currentTarget)) as Values);
@@ -28,7 +36,11 @@ export function Form<Values>({ verb, danger, submit, onDone, children }: Props<V
         <Button
           type="submit"
           color={danger ? "red.8" : undefined}
-          loading={sending.isPending || incomplete}
+          loading={sending.isPending}
+          onClick={(event) => {
+            pressed.current = incomplete;
+            if (incomplete) event.preventDefault();
+          }}
         >
           {verb}
         </Button>
