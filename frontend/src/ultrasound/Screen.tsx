@@ -33,7 +33,14 @@ export function Screen({ label, size: [width, height], picture, caption, ...prop
   }
 
   return (
-    <div ref={ref} className={classes.screen} role="group" aria-label={label} aria-busy={!picture} data-frame={props.frame}>
+    <div
+      ref={ref}
+      className={classes.screen}
+      role="group"
+      aria-label={label}
+      aria-busy={!picture}
+      data-frame={props.frame}
+    >
       <canvas ref={canvas} width={width} height={height} />
       <svg
         viewBox={`-0.5 -0.5 ${width} ${height}`}

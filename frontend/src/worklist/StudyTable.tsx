@@ -55,7 +55,9 @@ export function StudyTable({ studies }: { studies: Schema<"ListedStudy">[] }) {
                         series && seriesSummary({ ...series, display: series }),
                         study.series_count > 1 && `${study.series_count - 1} more series`,
                         study.clip_count && count(study.clip_count, "ultrasound clip"),
-                      ].filter(Boolean).join(" · ")}
+                      ]
+                        .filter(Boolean)
+                        .join(" · ")}
                     </Small>
                   </Table.Td>
                   <Table.Td maw={380}>

@@ -28,27 +28,36 @@ export function Overlay({ labels, lens: { section, transform }, stage, planner }
   const { version } = labels;
   return (
     <>
-      {planner && <svg aria-hidden><g transform={transform}><Resected planner={planner} section={section} labels={pixels} /></g></svg>}
-      <svg aria-hidden className={classes.structures}><g transform={transform}>
-      {paintable(version).map((name, at) => {
-        // The organ holds the others, and its tissue must stay readable.
-        const whole = at + 1 === LIVER && isLiver(version);
-        return (
-          showLabels &&
-          !hidden.includes(at + 1) && (
-            <Region
-              key={name}
-              pixels={pixels}
-              width={section.width}
-              from={at + 1}
-              to={whole ? 255 : at + 1}
-              colour={colourOf(version, at + 1)}
-              opacity={filled ? (whole ? 0.1 : 0.35) : 0}
-              line={whole ? 1.5 : 1.2}
-            />
-          )
-        );
-      })}
-    </g></svg></>
+      {planner && (
+        <svg aria-hidden>
+          <g transform={transform}>
+            <Resected planner={planner} section={section} labels={pixels} />
+          </g>
+        </svg>
+      )}
+      <svg aria-hidden className={classes.structures}>
+        <g transform={transform}>
+          {paintable(version).map((name, at) => {
+            // The organ holds the others, and its tissue must stay readable.
+            const whole = at + 1 === LIVER && isLiver(version);
+            return (
+              showLabels &&
+              !hidden.includes(at + 1) && (
+                <Region
+                  key={name}
+                  pixels={pixels}
+                  width={section.width}
+                  from={at + 1}
+                  to={whole ? 255 : at + 1}
+                  colour={colourOf(version, at + 1)}
+                  opacity={filled ? (whole ? 0.1 : 0.35) : 0}
+                  line={whole ? 1.5 : 1.2}
+                />
+              )
+            );
+          })}
+        </g>
+      </svg>
+    </>
   );
 }

@@ -114,7 +114,7 @@ export function Pane({ room, scan, labels, plane, caption }: Props) {
           slabMm={view.slab ? view.slabMm : 0}
           inverted={view.inverted}
         />
-          {labels && <Overlay labels={labels} lens={lens} stage={stage} planner={plan} />}
+        {labels && <Overlay labels={labels} lens={lens} stage={stage} planner={plan} />}
         <svg aria-hidden>
           {view.tool === "locate" && <Cross at={lens.toPixel(cursor)} />}
           {own && shown && <Notes room={room} lens={lens} />}

@@ -27,7 +27,11 @@ export function presetsFor(
       { name: "Bone", ...windowAround(400, 1800) },
     ];
   const width = ((sample && brightestTissue(sample, low, high)) ?? high) - low;
-  const preset = (name: string, share: number) => ({ name, lower: low, upper: low + share * width });
+  const preset = (name: string, share: number) => ({
+    name,
+    lower: low,
+    upper: low + share * width,
+  });
   return [preset("Tissue", 1), preset("Brighter", 0.6), preset("Darker", 1.6)];
 }
 
