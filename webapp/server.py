@@ -1,5 +1,6 @@
 """The whole site in one process tree: web server, workers and chores."""
 
+import gc
 import socket
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
@@ -38,6 +39,7 @@ class Server(uvicorn.Server):
         # Now, since two threads that import pydicom at once can leave it half made.
         import_module(settings.ROOT_URLCONF)
         self.chores = {import_string(name): rest_s for name, rest_s in settings.CHORES.items()}
+        gc.freeze()  # Or each full collection would stop all requests to walk those imports.
         self.duty = FileLock(settings.DATA / "serve.lock", thread_local=False)
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:

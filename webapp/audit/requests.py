@@ -53,8 +53,10 @@ class AuditMiddleware(MiddlewareMixin):
 
 
 def _subjects(model: Any, ids: list[Any]) -> list[Subject]:
+    if not any(ids):
+        return []
     try:
-        rows: QuerySet[Any] = model._base_manager.filter(pk__in=[each for each in ids if each])
+        rows: QuerySet[Any] = model._base_manager.filter(pk__in=ids)
     except (ValidationError, ValueError):
         return []
     return subjects_of(rows)

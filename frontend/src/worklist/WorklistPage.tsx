@@ -28,7 +28,7 @@ import { startTransfer } from "../upload/transfers";
 import { Arrivals } from "./Arrivals";
 import { StudyTable } from "./StudyTable";
 
-const PAGE_SIZE = 50;
+const PAGE_SIZE = 25;
 
 export function WorklistPage() {
   const me = useMe();

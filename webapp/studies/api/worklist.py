@@ -22,7 +22,7 @@ from webapp.studies.api.patients import searched_for
 from webapp.studies.api.serializers import SearchSerializer
 from webapp.studies.models import Segmentation, Series, Study
 
-PAGE_SIZE, COUNTED_AHEAD = 50, 500
+PAGE_SIZE, COUNTED_AHEAD = 25, 100
 
 
 class WorklistQuerySerializer(SearchSerializer):
