@@ -19,6 +19,8 @@ class Nginx(Service):
         self.url, self.upstream_ports = f"https://127.0.0.1:{self.port}", []
         subprocess.run(CERTIFICATE.split(), cwd=self.folder, check=True, capture_output=True)
         self.trust = ssl.create_default_context(cafile=self.folder / "site.crt")
+        # The threaded WebSocket client reads as it writes, which TLS 1.3's late tickets upset.
+        self.trust.maximum_version = ssl.TLSVersion.TLSv1_2
 
     def command(self):
         text = CONFIGURATION.read_text().replace("/etc/nginx/tls", str(self.folder))

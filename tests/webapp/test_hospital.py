@@ -140,6 +140,8 @@ def test_the_site_outlives_a_web_process_and_comes_back_after_its_services(
 ):
     root = department.root
     department.webs[1].process.kill()
+    department.webs[1].process.wait()
+    eventually(lambda: all(root.get("/healthz").is_success for _ in range(4)))
     hospital.redis.kill()
     root.succeeded(root.submit(abdomen_files[0].read_bytes()))
     hospital.redis.start().wait()
