@@ -6,6 +6,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any
 
+from boto3.s3.transfer import TransferConfig
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 from storages.backends.s3 import S3Storage
@@ -35,6 +36,8 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
             request_checksum_calculation="when_required",
             response_checksum_validation="when_required",
         )
+        # Smaller files stream in one request, and are not copied into memory in parts.
+        options["transfer_config"] = TransferConfig(multipart_threshold=256 * CHUNK_BYTES)
         super().__init__(client_config=config, max_memory_size=8 * CHUNK_BYTES, **options)
 
     @cached_property

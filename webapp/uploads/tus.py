@@ -1,9 +1,10 @@
 """Resumable uploads by tus 1.0 (tus.io), with creation, creation-with-upload and termination."""
 
 import base64
+from io import BytesIO
 from typing import Any
 
-from django.core.files.base import ContentFile
+from django.core.files import File
 from django.core.files.storage import default_storage
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
@@ -97,7 +98,9 @@ def _append(upload: Upload, request: Request) -> bool:
         if upload.received + len(data) > upload.size:
             raise Refusal("That is more than the Upload-Length that was announced.")
         unchanged = Upload.objects.filter(pk=upload.pk, received=upload.received)
-        upload.parts.append(store_part(ContentFile(data)))
+        # Closed here, as boto3's reference cycles would keep every part in memory.
+        with BytesIO(data) as part:
+            upload.parts.append(store_part(File(part)))
         upload.received += len(data)
         if not unchanged.update(parts=upload.parts, received=upload.received):
             default_storage.delete(upload.parts[-1])
