@@ -5679,7 +5679,7 @@ export interface components {
         Worklist: {
             /**
              * Count
-             * @description It looks no further than 500 past this page
+             * @description It looks no further than 100 past this page
              */
             count: number;
             /** Results */
