@@ -20,7 +20,7 @@ MOST_EDITS, MOST_BYTES = 5000, 32 << 20
 
 class Unsaved(BaseModel, extra="forbid"):
     edits: list[Edit] = Field(max_length=MOST_EDITS)
-    revision: int = Field(ge=0, lt=1 << 31, description="As last read or answered; 0 at first")
+    revision: int = Field(ge=0, lt=1 << 30, description="As last read or answered; 0 at first")
 
 
 class Correction(BaseModel, extra="forbid"):
