@@ -24,9 +24,9 @@ class Guest:
             pass
         return told
 
-    def pose(self, number, side=600):
+    def pose(self, number):
         eye = {"to_patient": FROM_THE_FRONT, "tangents": [-0.2, 0.2, -0.2, 0.2]}
-        self.say("pose", id=number, size=[side, side], eyes=[eye])
+        self.say("pose", id=number, size=[600, 600], eyes=[eye])
 
     def frame(self):
         while isinstance(told := self._next(), dict):

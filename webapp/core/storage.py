@@ -1,5 +1,6 @@
 """Stored files. Everything goes through Django's storage API, by name."""
 
+import hashlib
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -68,6 +69,11 @@ def local_file(names: Sequence[str], scratch: Path) -> Path:
         for name in names:
             joined.writelines(chunks_of(name))
     return path
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def delete_on_commit(*names: str) -> None:

@@ -21,7 +21,7 @@ from inference.refusal import Refusal
 from webapp.core.chores import repeating
 from webapp.core.models import Installation
 from webapp.core.services import DATABASE_FILE
-from webapp.core.storage import chunks_of, stored_files
+from webapp.core.storage import chunks_of, sha256_of, stored_files
 from webapp.operation import databases
 from webapp.operation.references import References
 
@@ -68,11 +68,6 @@ def back_up_database(occasion: str) -> Path:
     return folder
 
 
-def digest_of_file(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 def _write(folder: Path, with_files: bool, progress: Progress) -> Manifest:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise Refusal(f"{folder} is not empty. Give a new folder for each backup.")
@@ -93,7 +88,7 @@ def _write(folder: Path, with_files: bool, progress: Progress) -> Manifest:
             shutil.copytree(settings.DATA / "tls", made / "tls")
         with (made / CHECKSUMS).open("w") as sums:
             for name in DATABASE_FILE, KEY:
-                print(f"{digest_of_file(made / name)}  {name}", file=sums)
+                print(f"{sha256_of(made / name)}  {name}", file=sums)
             for done, name in enumerate(names):
                 progress(0.1 + 0.9 * done / len(names), "Copying files")
                 print(f"{_copy(chunks_of(name), made / 'files' / name)}  files/{name}", file=sums)

@@ -16,7 +16,7 @@ from inference.sources import safe_path
 from webapp.accounts.models import User
 from webapp.core.models import Installation
 from webapp.core.services import DATABASE_FILE
-from webapp.core.storage import stored_files
+from webapp.core.storage import sha256_of, stored_files
 from webapp.jobs.models import Worker
 from webapp.operation import backups, databases
 from webapp.operation.identity import MARKER
@@ -72,7 +72,7 @@ def _checked_files(folder: Path, manifest: backups.Manifest, progress: Progress)
     for done, (name, digest) in enumerate(sums.items()):
         progress(done / len(sums), "Checking the backup")
         path = folder / safe_path(name)
-        if not path.is_file() or backups.digest_of_file(path) != digest:
+        if not path.is_file() or sha256_of(path) != digest:
             raise Refusal(f"{name} in the backup is missing or damaged. Nothing was changed.")
     return [name.removeprefix("files/") for name in sums if name.startswith("files/")]
 

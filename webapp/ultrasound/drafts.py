@@ -13,10 +13,10 @@ from inference.ultrasound.despeckling import Despeckler
 from inference.volumes.dicom.instance import read_instance
 from inference.volumes.scan import Details
 from webapp.accounts.models import digest_of
-from webapp.core.storage import delete_on_commit
+from webapp.core.storage import delete_on_commit, sha256_of
 from webapp.jobs.work import Work
 from webapp.studies.importing.filing import Filed, study_for
-from webapp.studies.importing.instances import describe, sha256_of, store_file
+from webapp.studies.importing.instances import describe, store_file
 from webapp.studies.models import Instance, Series, Study
 from webapp.studies.stored_volume import StoredVolume
 from webapp.ultrasound.models import Clip

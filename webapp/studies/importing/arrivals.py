@@ -9,10 +9,10 @@ from inference.volumes.dicom.stack import Stack
 from inference.volumes.scan import Scan
 from inference.volumes.volume import SYNTHETIC, Volume
 from webapp.accounts.models import digest_of
-from webapp.core.storage import delete_on_commit
+from webapp.core.storage import delete_on_commit, sha256_of
 from webapp.jobs.work import Work
 from webapp.studies.importing.filing import study_for
-from webapp.studies.importing.instances import describe, sha256_of, store_file
+from webapp.studies.importing.instances import describe, store_file
 from webapp.studies.models import Instance, Series
 from webapp.studies.stored_volume import StoredVolume
 

@@ -1,6 +1,5 @@
 """Rows for files, and files for rows."""
 
-import hashlib
 from pathlib import Path
 
 from pydicom import Dataset
@@ -10,16 +9,11 @@ from inference.sources import Source
 from inference.volumes.dicom import tags
 from inference.volumes.dicom.instance import Instance as DicomFile
 from inference.volumes.dicom.instance import read_instance
-from webapp.core.storage import local_file
+from webapp.core.storage import local_file, sha256_of
 from webapp.jobs.work import Work
 from webapp.studies.models import Instance
 
 CODES = "SOPClassUID", "Modality", "SeriesNumber", "InstanceNumber", "NumberOfFrames"
-
-
-def sha256_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def source_of(row: Instance, scratch: Path) -> Source:

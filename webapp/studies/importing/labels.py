@@ -13,10 +13,10 @@ from inference.volumes.dicom.instance import read_instance
 from inference.volumes.hounsfield import in_hounsfield_units
 from inference.volumes.imported_labels import import_labels
 from inference.volumes.scan import LeftOut
-from webapp.core.storage import local_file
+from webapp.core.storage import local_file, sha256_of
 from webapp.jobs.work import Work
 from webapp.studies.importing.arrivals import Arrival
-from webapp.studies.importing.instances import describe, sha256_of, store_file
+from webapp.studies.importing.instances import describe, store_file
 from webapp.studies.models import Instance, Segmentation, Series
 from webapp.studies.versions import add_version, draft_version, volume_of
 
