@@ -1,12 +1,28 @@
+"""python -m benchmarks [NAME...]: every figure beside its peer or baseline and its target."""
+
 import sys
 from importlib import import_module
 
-NAMES = ["reading", "segmentation", "upload", "rendering", "streaming"]
-NAMES += ["campaigns", "annotating", "training", "filters", "camera", "viewer", "one_click"]
-NAMES += ["worklist", "big_upload", "faults", "api_fuzz", "file_fuzz"]
-NAMES += ["despeckling", "placing", "outlining"]
+from benchmarks.figures import Figure
+
+GROUPS = {
+    "speed": "startup commands api screens reading segmentation viewer rendering streaming "
+    "campaigns training filters camera despeckling worklist",
+    "quality": "annotating one_click placing outlining",
+    "endurance": "big_upload faults file_fuzz api_fuzz memory",
+}
+
+
+def measure(name: str) -> list[Figure]:
+    benchmark, figures = import_module(f"benchmarks.{name}"), []
+    print(f"\n## {name}: {benchmark.__doc__.splitlines()[0]}", flush=True)
+    for figure in benchmark.run():
+        print(figure, flush=True)
+        figures.append(figure)
+    return figures
+
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or NAMES:
-        print(f"\n## {name}", flush=True)
-        import_module(f"benchmarks.{name}").run()
+    names = [name for each in sys.argv[1:] or GROUPS for name in GROUPS.get(each, each).split()]
+    missed = [figure for name in names for figure in measure(name) if figure.missed]
+    print(f"\n## Targets missed: {len(missed)}", *missed, sep="\n")

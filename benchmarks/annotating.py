@@ -5,6 +5,7 @@ It knows each frame's tags, and puts right any suggestion whose verdict is wrong
 
 import numpy as np
 
+from benchmarks.figures import Figure, Figures
 from benchmarks.training_data import DATA
 from inference.cleansing.adapting import adapted, review_order
 from inference.cleansing.tagger import Tagger
@@ -16,7 +17,7 @@ from inference.models.file import load_model
 PAGE = 24
 
 
-def run() -> None:
+def run() -> Figures:
     tagger = Tagger(model := load_model("cleansing"))
     items = unseen(open_collection(DATA / "colonoscopy"), model.card.trained_on)
     prior, looks = (
@@ -25,14 +26,13 @@ def run() -> None:
     )
     truth = np.array([list(known_tags(item.row, tagger.tags).values()) for item in items])
     plain, unfit = len(items) + truth.sum(), truth.any(axis=1)
-    print(f"{len(items)} frames, {unfit.sum()} unfit. Frame by frame takes {plain} key presses.")
-    print("Targets: at most 2% of the kept frames unfit, in a fifth of the actions")
+    yield Figure(f"Frame by frame, {len(items)} frames, {unfit.sum()} unfit", plain, "key presses")
     for certainty in 1, 0.9, 0.8:
         presses, pointings, kept = _review(prior, looks, truth, tagger.tags, certainty)
-        print(
-            f"Model's word above {certainty:.0%}: {unfit[kept].mean():.1%} unfit left; "
-            f"{presses / plain:.2f} of the actions, {(presses + pointings) / plain:.2f} with aim"
-        )
+        name, default = f"The model's word above {certainty:.0%}", certainty == 0.9
+        left, aimed = 100 * unfit[kept].mean(), f"with aiming {(presses + pointings) / plain:.2f}"
+        yield Figure(f"{name}: unfit left", left, "%", at_most=2 if default else None)
+        yield Figure(f"{name}: share of the key presses", presses / plain, "", aimed, at_most=0.2)
 
 
 def _review(prior, looks, truth, tags, certainty):

@@ -2,11 +2,13 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from benchmarks.figures import Figure, Figures
 from inference.samples.abdomen import synthetic_abdomen
 from tests.support.services import Hospital
 from tests.support.site import Site
@@ -46,16 +48,26 @@ def fuzz(site, folder):
         *("-H", f"Cookie: csrftoken={'a' * 32}", "-H", f"X-CSRFToken: {'a' * 32}"),
     ]
     # Deletions last, and revoking the token never, or the rest would find nothing.
+    requests = 0
     for choice in (
         ["--exclude-method", "DELETE"],
         ["--include-method", "DELETE", "--exclude-path", "/api/tokens/{id}/"],
     ):
-        subprocess.run([*map(str, command), *choice], cwd=folder, env=environment, check=False)
-    print("Errors in the log:", *(line[:200] for line in site.log.open() if "ERROR" in line))
+        done = subprocess.run(
+            [*map(str, command), *choice],
+            cwd=folder,
+            env=environment,
+            capture_output=True,
+            text=True,
+        )
+        requests += int(re.search(r"(\d+) generated", done.stdout)[1])
+    errors = [line[:200] for line in site.log.open() if "ERROR" in line]
+    name = f"Server errors on {'PostgreSQL' if site.hospital else 'SQLite'}"
+    return Figure(name, len(errors), f"of {requests:,}", "\n".join(errors), at_most=0)
 
 
-def run() -> None:
+def run() -> Figures:
     with Hospital() as hospital:
         for environment in {}, hospital.new_site():
             with TemporaryDirectory() as folder, Site(Path(folder), **environment) as site:
-                fuzz(site, Path(folder))
+                yield fuzz(site, Path(folder))

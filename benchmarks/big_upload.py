@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 import httpx
 import psutil
 
+from benchmarks.figures import Figure, Figures
 from tests.support.services import Hospital
 from tests.support.site import Site
 
@@ -43,7 +44,7 @@ def upload(client):
             ).raise_for_status()
 
 
-def measure(site):
+def measure(mode, site):
     client, server = site.new_team()["clinician"], psutil.Process(site.process.pid)
     client.read("/api/me/")
     before = peak = server.memory_info().rss
@@ -54,14 +55,15 @@ def measure(site):
         time.sleep(0.01)
     seconds = time.perf_counter() - started
     assert site.sql("SELECT received FROM uploads_upload") == [(BLOCK * BLOCKS,)]
-    return f"{(peak - before) / 1e6:.0f} MB more memory (target: under 200), in {seconds:.0f} s"
+    grown = (peak - before) / 1e6
+    return Figure(f"{mode}: the server grows", grown, "MB", f"in {seconds:.0f} s", at_most=200)
 
 
-def run() -> None:
+def run() -> Figures:
     with Hospital() as hospital:
         for mode, environment in ("To a folder", {}), ("To S3", hospital.new_site()):
             with (
                 TemporaryDirectory() as folder,
                 Site(Path(folder), "--queues", "", **environment) as site,
             ):
-                print(f"{mode}: {measure(site)}", flush=True)
+                yield measure(mode, site)

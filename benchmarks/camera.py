@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 
 from playwright.sync_api import expect, sync_playwright
 
+from benchmarks.figures import Figure, Figures
 from benchmarks.training_data import DATA
 from tests.support.browser import launch
 from tests.support.live import choose_model, write_camera
@@ -18,10 +19,7 @@ CASES = [
 ]
 
 
-def run() -> None:
-    print(
-        "Target for translation: 30 frames a second, in under 100 ms. The browser shares the cores."
-    )
+def run() -> Figures:
     with (
         TemporaryDirectory() as folder,
         Site(Path(folder)) as site,
@@ -44,5 +42,6 @@ def run() -> None:
                 for _ in range(10)
             ]
             rate, delay_ms = (median(map(int, each)) for each in zip(*readings, strict=True))
-            print(f"{use} at {size[0]}×{size[1]}: {rate:.0f} frames a second, {delay_ms:.0f} ms")
+            yield Figure(f"{use} at {size[0]}×{size[1]}", rate, "a second", at_least=30)
+            yield Figure(f"{use}, delay", delay_ms, "ms", at_most=100)
             browser.close()

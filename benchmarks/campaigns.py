@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from benchmarks.figures import Figure, Figures, slow_end
 from benchmarks.training_data import DATA
 from tests.support.datasets import answer, new_campaign
 from tests.support.frames import folder_files, zipped
@@ -43,11 +44,11 @@ with transaction.atomic():
 """
 
 
-def run() -> None:
+def run() -> Figures:
     with TemporaryDirectory() as folder, Site(Path(folder)) as site:
         owner = site.new_team()["admin"]
         for name in "laparoscopy/smoky", "laparoscopy/clean", "colonoscopy/images":
-            version = _time_import(owner, name)
+            version = yield from _time_import(owner, name)
         script = FILL.format(version=version, frames=FRAMES, annotators=ANNOTATORS)
         made = viscera("manage", "shell", "-v0", "-c", script, env=site.environment)
         people = [Client(site, owner.team, *line.split()) for line in made.stdout.splitlines()]
@@ -56,7 +57,8 @@ def run() -> None:
         opened_s = time.perf_counter() - started
         owner.settle()
         ranked_s = time.perf_counter() - started
-        print(f"{FRAMES:,} frames: open after {opened_s:.0f} s, ranked after {ranked_s:.0f} s")
+        beside = f"open after {opened_s:.0f} s"
+        yield Figure(f"A campaign of {FRAMES:,} frames, ranked", ranked_s, "s", beside)
 
         stop = threading.Event()
         threading.Timer(SECONDS, stop.set).start()
@@ -65,17 +67,15 @@ def run() -> None:
         waits_ms = 1000 * np.concatenate([waits for waits, _ in worked])
         rows = list(csv.DictReader(io.StringIO(owner.get(f"{campaign}/table/").text)))
         distinct = len({(row["annotator"], next(iter(row.values()))) for row in rows})
-        print(
-            f"Next batch, {ANNOTATORS} annotators, a page every {PAGE_S} s each: median "
-            f"{np.median(waits_ms):.0f} ms, 95th percentile {np.percentile(waits_ms, 95):.0f} ms "
-            f"(target: 100). {sum(sent for _, sent in worked):,} answers sent, {len(rows):,} "
-            f"stored, {distinct:,} distinct"
-        )
+        yield slow_end(f"Next batch, with {ANNOTATORS} annotators", waits_ms, at_most=100)
+        sent = sum(sent for _, sent in worked)
+        faults = abs(sent - distinct) + len(rows) - distinct
+        yield Figure("Answers lost or stored twice", faults, f"of {sent:,}", at_most=0)
         for name, path in (
             ("Gallery page", f"/api/versions/{version}/items/?order=sharpest"),
             ("Owner's overview", f"{campaign}/progress/"),
         ):
-            print(f"{name}: {1000 * owner.get(path).elapsed.total_seconds():.0f} ms")
+            yield Figure(name, 1000 * owner.get(path).elapsed.total_seconds(), "ms")
 
 
 def _time_import(owner, name):
@@ -91,7 +91,7 @@ def _time_import(owner, name):
     version = owner.succeeded(job)["version"]
     rate = len(files) / (time.perf_counter() - started)
     owner.settle()
-    print(f"Import of {len(files):,} frames, {name}: {rate:.0f} a second (target: 200)")
+    yield Figure(f"Import of {len(files):,} frames, {name}", rate, "a second", at_least=200)
     return version
 
 

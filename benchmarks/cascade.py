@@ -6,7 +6,8 @@ import numpy as np
 import torch
 from pydensecrf.densecrf import NO_NORMALIZATION, DenseCRF
 
-from benchmarks.measuring import seconds
+from benchmarks.figures import Figures, against
+from benchmarks.measuring import once
 from benchmarks.scans import long_scan
 from inference.liver.cascade import field
 from inference.liver.cascade.plan import Kernels, Ours
@@ -15,22 +16,19 @@ from inference.segmentation.resampling import Axes, axes_of, respaced, sample_sc
 WINDOW_HU, CPU = (-150, 250), torch.device("cpu")
 
 
-def run() -> None:
+def run() -> Figures:
     scan, ours = long_scan(120, step_mm=1.6), Ours()
-    print(f"{torch.get_num_threads()} threads; pydensecrf has one. The target is twice its speed")
     for spacing_mm in (3, 3, 4), (1.5, 1.5, 2.5):
         axes = respaced(axes_of(scan), spacing_mm)
         image = sample_scan(scan, axes_of(scan), axes, WINDOW_HU, CPU)
         logits = 2 - 20 * (image - 0.65).abs()
         for name, kernels in ("liver", ours.liver_field), ("lesion", ours.lesion_field):
             own_s, peer_s = (
-                seconds(partial(method, logits, image, axes, kernels), repeats=1, warm_up=False)
+                once(partial(method, logits, image, axes, kernels))
                 for method in (field.refined, _peer)
             )
-            print(
-                f"{image.numel() / 1e6:.1f} million voxels, {name}'s kernels: "
-                f"{own_s:.2f} s against {peer_s:.2f} s, {peer_s / own_s:.1f} times as fast"
-            )
+            title = f"{image.numel() / 1e6:.1f} million voxels, {name}'s kernels"
+            yield against(title, own_s, "pydensecrf, on its one thread,", peer_s)
 
 
 def _peer(logits: torch.Tensor, image: torch.Tensor, axes: Axes, kernels: Kernels) -> object:

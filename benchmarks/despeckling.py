@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 from skimage.restoration import denoise_tv_chambolle
 
+from benchmarks.figures import Figure, Figures, against
 from benchmarks.measuring import seconds
 from benchmarks.training_data import DATA
 from inference.frames.images import resized
@@ -15,33 +16,35 @@ from tests.support.speckle import blurred_as_much, brightness, clean_up_scores, 
 CYST_RADIUS, CYST_SHARE = 5, 0.4
 
 
-def run() -> None:
+def run() -> Figures:
     """Every third frame served to tune the filter, and is left out."""
     frames = [each[1:] for at, each in enumerate(real_frames(DATA)) if at % 3]
-    quality(frames)
+    yield from quality(frames)
     for size in (640, 480), (1280, 960):
-        speed([picture for picture, _, _ in frames[::5]], size)
+        yield speed([picture for picture, _, _ in frames[::5]], size)
 
 
 def quality(frames):
     left, kept, by_blur = np.array(
         [clean_up_scores(each[0], Despeckler().still(each[0]), *each[1:]) for each in frames]
     ).T
-    print(
-        f"{len(frames)} frames. Speckle left: median {np.median(left):.0%}, most {left.max():.0%}, "
-        f"at most half in {(left <= 0.5).sum()}. Edges' steepness kept: {np.median(kept):.0%}; by "
-        f"a blur that smooths as much, {np.median(by_blur):.0%}; better in {(kept > by_blur).sum()}"
+    beside = f"median {np.median(left):.0%} left, most {left.max():.0%}"
+    yield Figure("Speckle halved", (left <= 0.5).sum(), "frames", beside, at_least=len(frames))
+    beside = (
+        f"a blur that smooths as much {np.median(by_blur):.0%}; beaten in {sum(kept > by_blur)}"
     )
+    yield Figure("Edges' steepness kept", 100 * np.median(kept), "%", beside)
     ours, blur = np.median([_cyst_contrast(picture, tissue) for picture, _, tissue in frames], 0)
-    print(
-        f"Contrast kept of a dark disc {2 * CYST_RADIUS} pixels wide: {ours:.0%}; blur {blur:.0%}"
-    )
+    name = f"Contrast kept of a dark disc {2 * CYST_RADIUS} pixels wide"
+    yield Figure(name, 100 * ours, "%", f"the blur {blur:.0%}")
     dice, lost = [], []
     for picture, fan, _ in frames:
         found, lit = filled(find_fan(grey(picture)), fan.shape) > 0, fan & (grey(picture) > 20)
         dice.append(2 * (found & fan).sum() / (found.sum() + fan.sum()))
         lost.append((lit & ~found).sum() / lit.sum())
-    print(f"Fan: median Dice {np.median(dice):.2f}; at most {max(lost):.1%} of its echoes blanked")
+    yield Figure(
+        "Fan", np.median(dice), "median Dice", f"at most {max(lost):.1%} of echoes blanked"
+    )
 
 
 def _cyst_contrast(picture, tissue):
@@ -68,7 +71,6 @@ def speed(pictures, size):
     levels = [brightness(each) / 255 for each in sized]
     ours = seconds(lambda: list(map(despeckler.following, sized))) / len(sized)
     theirs = seconds(lambda: list(map(denoise_tv_chambolle, levels)), 1) / len(sized)
-    print(
-        f"{size[0]}×{size[1]}: {1 / ours:.0f} frames a second; scikit-image's total variation "
-        f"{1 / theirs:.1f}; {theirs / ours:.1f} times as fast"
+    return against(
+        f"A frame of {size[0]}×{size[1]}", ours, "scikit-image's total variation", theirs
     )

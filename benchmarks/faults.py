@@ -14,11 +14,10 @@ from tempfile import TemporaryDirectory
 import httpx
 import psycopg
 
-from inference.samples.abdomen import synthetic_abdomen
-from inference.volumes.formats.nifti import write_nifti
+from benchmarks.figures import Figure, Figures
+from benchmarks.scans import distinct_scans
 from tests.support.services import Hospital
 from tests.support.site import VISCERA, Site, eventually
-from tests.support.world import coarser
 
 SCANS, SEND_EVERY_S, BROKEN_FOR_S, CALM_S = 200, 1, 8, 8
 WORKERS = ["import,inference", "import,inference"]
@@ -56,17 +55,12 @@ class Workers:
             process.wait()
 
 
-def send_scans(clinician, folder, acknowledged, refusals):
-    """Each differs in a voxel, and is sent again until the site says that it has it."""
-    scan = coarser(synthetic_abdomen()[0])
-    for number in range(SCANS):
-        scan.voxels[0, 0, 0] = -800 - number
-        write_nifti(scan, path := folder / "scan.nii.gz")
+def send_scans(clinician, acknowledged, refusals):
+    """Each is sent again until the site says that it has it."""
+    for number, content in enumerate(distinct_scans(SCANS)):
         while len(acknowledged) == number:
             try:
-                answer = clinician.post(
-                    "/api/scans/", files={"file": (path.name, path.read_bytes())}
-                )
+                answer = clinician.post("/api/scans/", files={"file": ("scan.nii.gz", content)})
                 if answer.status_code == 202:
                     acknowledged.append(answer.json()["job"])
                 else:
@@ -97,7 +91,7 @@ def outcome(clinician, job_id):
     return f"{results} result" + "".join(f"; {error}" for error in errors)
 
 
-def run() -> None:
+def run() -> Figures:
     with ExitStack() as stack:
         hospital, disk = stack.enter_context(Hospital()), stack.enter_context(small_disk())
         folder = Path(stack.enter_context(TemporaryDirectory()))
@@ -118,7 +112,7 @@ def run() -> None:
         }
         acknowledged, refusals = [], Counter()
         sender = threading.Thread(
-            target=send_scans, args=(clinician, folder, acknowledged, refusals), daemon=True
+            target=send_scans, args=(clinician, acknowledged, refusals), daemon=True
         )
         sender.start()
         eventually(lambda: succeeded(site) > 4)
@@ -132,16 +126,13 @@ def run() -> None:
                 mended_at, before = time.perf_counter(), succeeded(site)
                 eventually(lambda before=before: succeeded(site) > before)
                 resumed_s = time.perf_counter() - mended_at
-                print(
-                    f"{name}: a job ended {resumed_s:.1f} s after recovery (target: 15)", flush=True
-                )
+                yield Figure(f"{name}: from recovery until a job ends", resumed_s, "s", at_most=15)
                 time.sleep(CALM_S)
         sender.join()
         active = "SELECT count(*) FROM jobs_job WHERE state IN ('queued', 'running')"
         eventually(lambda: not site.sql(active)[0][0], 1800)
-        print("Answers to uploads that were not taken:", dict(refusals))
-        print(
-            "Acknowledged uploads:", dict(Counter(outcome(clinician, job) for job in acknowledged))
-        )
-        print("Studies:", clinician.read("/api/studies/")["count"])
-        print("Errors in the log:", site.log.read_text().count('"ERROR"'))
+        yield Figure("Tries that were not taken", refusals.total(), beside=str(dict(refusals)))
+        outcomes = Counter(outcome(clinician, job) for job in acknowledged)
+        name, beside = "Acknowledged uploads with exactly one result", str(dict(outcomes))
+        yield Figure(name, outcomes["1 result"], beside=beside, at_least=SCANS)
+        yield Figure("Studies", clinician.read("/api/studies/")["count"], at_most=SCANS)

@@ -11,6 +11,7 @@ from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from benchmarks.figures import Figure, Figures
 from tests.support.mutation import mutated, read, sound_files
 
 TRIES, MOST_BYTES, MOST_S = 1500, 4 << 30, 20
@@ -34,17 +35,16 @@ def _try_all(name, content, results):
                 place = traceback.extract_tb(error.__traceback__)[-1]
                 outcomes[f"FAULT: {type(error).__name__} in {place.name}"] += 1
             slowest = max(slowest, time.process_time() - started)
-    results.put(f"{dict(outcomes)}; slowest {slowest:.2f} s")
+    faults = sum(count for outcome, count in outcomes.items() if "FAULT" in outcome)
+    beside = f"{dict(outcomes)}; slowest {slowest:.2f} s"
+    results.put(Figure(name, faults, "faults", beside, at_most=0))
 
 
-def run() -> None:
+def run() -> Figures:
     context = multiprocessing.get_context("spawn")
     for name, content in sound_files().items():
         child = context.Process(target=_try_all, args=(name, content, results := context.Queue()))
         child.start()
         child.join()
-        print(
-            f"{name}:",
-            f"FAULT: ended by {child.exitcode}" if child.exitcode else results.get(),
-            flush=True,
-        )
+        crash = Figure(name, 1, "crash", f"exit code {child.exitcode}", at_most=0)
+        yield crash if child.exitcode else results.get()

@@ -18,6 +18,27 @@ def seconds(action: Callable[[], object], repeats: int = 3, warm_up: bool = True
     return median(times)
 
 
+def once(action: Callable[[], object]) -> float:
+    return seconds(action, repeats=1, warm_up=False)
+
+
+def on_a_gpu(value: float) -> float | None:
+    """A figure whose target is for a GPU counts only if there is one."""
+    import torch
+
+    return value if torch.cuda.is_available() else None
+
+
+class Stopwatch:
+    def __init__(self) -> None:
+        self.started = time.perf_counter()
+
+    def lap(self, name: str = "") -> tuple[str, float]:
+        """The seconds since the last lap, under that name."""
+        before, self.started = self.started, time.perf_counter()
+        return name, self.started - before
+
+
 def seconds_and_peak_bytes(command: Sequence[object]) -> tuple[float, int]:
     """Of a whole process. GNU time starts it, as a child of this one would inherit its peak."""
     started = time.perf_counter()

@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from scipy import ndimage
 
+from benchmarks.figures import Figure, Figures
 from benchmarks.training_data import DATA
 from inference.liver.lesions import largest_first
 from inference.tables import read_table
@@ -43,7 +44,7 @@ console.log(JSON.stringify(seeds.map((seed) => {
 """
 
 
-def run() -> None:
+def run() -> Figures:
     cases = [
         row
         for row in read_table(DATA / "ct/liver/cases.csv", ["case"])
@@ -57,8 +58,8 @@ def run() -> None:
         bundle(folder)
         for title, chosen in ("Tuned on", patients[::2]), ("Held out", patients[1::2]):
             scans = [folder / "liver" / row["case"] for row in cases if row["patient"] in chosen]
-            print(f"{title}, {len(chosen)} patients")
-            summarise([score for scan in scans for score in scores_of(scan, folder)])
+            scores = [score for scan in scans for score in scores_of(scan, folder)]
+            yield from summarise(f"{title}, {len(chosen)} patients", scores)
 
 
 def bundle(folder: Path) -> None:
@@ -90,14 +91,12 @@ def scores_of(case: Path, folder: Path) -> list[tuple[float, float]]:
     return scores
 
 
-def summarise(scores: list[tuple[float, float]]) -> None:
+def summarise(group: str, scores: list[tuple[float, float]]) -> Figures:
     diameters_mm, dice = np.array(scores).T
     groups = np.digitize(diameters_mm, list(SIZES.values()))
     for title, each in [*((t, dice[groups == at]) for at, t in enumerate(SIZES)), ("all", dice)]:
-        print(
-            f"  {title:14}{len(each):3} lesions: median Dice {np.median(each):.2f}, mean "
-            f"{each.mean():.2f}; {(each >= 0.5).sum()} reach 0.5, {(each == 0).sum()} get nothing"
-        )
+        beside = f"of {len(each)}, {(each >= 0.5).sum()} reach 0.5, {(each == 0).sum()} get nothing"
+        yield Figure(f"{group}: {title}", np.median(each), "median Dice", beside)
 
 
 def _node(folder: Path, *arguments: object) -> bytes:

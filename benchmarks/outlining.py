@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 from scipy import ndimage
 
+from benchmarks.figures import Figure, Figures
 from benchmarks.placing import held_out_cases
 from benchmarks.training_data import DATA
 from inference.frames.images import resized
@@ -26,10 +27,10 @@ REAL_SIZE, OFF_MM = (280, 210), 3
 """The real frames give no pixel size. This takes them to be 21 cm wide."""
 
 
-def run() -> None:
-    real_lesions()
+def run() -> Figures:
+    yield real_lesions()
     with TemporaryDirectory() as scratch:
-        simulated_vessels(held_out_cases(scratch))
+        yield from simulated_vessels(held_out_cases(scratch))
 
 
 def real_lesions():
@@ -47,10 +48,8 @@ def real_lesions():
                 [2 * (e & mass).sum() / (e.sum() + mass.sum()) for e in (shown, moved == 2)]
             )
     ours, given = np.median(scores, axis=0)
-    print(
-        f"Real masses: {len(scores)} of {masses} outlined, with median Dice {ours:.2f}; the moved "
-        f"mask itself has {given:.2f}"
-    )
+    beside = f"median Dice {ours:.2f}; the moved mask itself has {given:.2f}"
+    return Figure("Real masses outlined", len(scores), f"of {masses}", beside)
 
 
 def simulated_vessels(cases):
@@ -70,10 +69,11 @@ def simulated_vessels(cases):
             blood &= resized(echoes_of(drawn.picture), *blood.shape[::-1]) > 0
             true_outlines += _touching(shown, blood, 0)
             found_vessels += _touching(blood, shown, LARGE_MM2)
-    print(
-        f"Simulated vessels: {sum(true_outlines)} of {len(true_outlines)} outlines touch one; "
-        f"{sum(found_vessels)} of {len(found_vessels)} sections over {LARGE_MM2} mm² are outlined"
-    )
+    for name, hits in (
+        ("Outlines that touch a simulated vessel", true_outlines),
+        (f"Simulated sections over {LARGE_MM2} mm² that are outlined", found_vessels),
+    ):
+        yield Figure(name, sum(hits), f"of {len(hits)}")
 
 
 def _touching(mask, other, least_mm2):

@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from benchmarks.figures import Figure, Figures
 from benchmarks.training_data import DATA
 from inference.frames.images import read_image, resized
 from inference.frames.measures import grey
@@ -35,9 +36,9 @@ class Trial:
     seconds: float
 
 
-def run() -> None:
+def run() -> Figures:
     with TemporaryDirectory() as scratch:
-        report(list(trials(held_out_cases(scratch), TRIALS)))
+        yield from report(list(trials(held_out_cases(scratch), TRIALS)))
 
 
 def held_out_cases(folder):
@@ -50,13 +51,18 @@ def report(done):
         own = [trial for trial in done if trial.kind == kind]
         errors = np.array([trial.error_mm for trial in own])
         near, good = errors <= WITHIN_MM, np.array([not trial.fit.doubts for trial in own])
-        print(
-            f"{kind}: {near.sum()} of {len(own)} within {WITHIN_MM} mm, median "
-            f"{np.median(errors):.1f} mm. Flagged as poor: {(~good & ~near).sum()} of "
-            f"{(~near).sum()} failures, {(~good & near).sum()} of {near.sum()} successes. Worst "
-            f"good fit {errors[good].max(initial=0):.1f} mm. "
+        beside = (
+            f"{near.sum()} of {len(own)}, median {np.median(errors):.1f} mm, "
             f"{np.median([trial.seconds for trial in own]):.1f} CPU s each"
         )
+        least = None if "stranger" in kind or "50 mm" in kind else 90
+        yield Figure(f"{kind}: within {WITHIN_MM} mm", 100 * near.mean(), "%", beside, least)
+        beside = (
+            f"worst good fit {errors[good].max(initial=0):.1f} mm; "
+            f"{(~good & near).sum()} successes flagged"
+        )
+        unflagged = (good & ~near).sum(), f"of {(~near).sum()}"
+        yield Figure(f"{kind}: failures not flagged", *unflagged, beside, at_most=0)
 
 
 def trials(cases, counts):

@@ -9,12 +9,13 @@ from functools import partial
 import numpy as np
 from skimage.metrics import peak_signal_noise_ratio
 
-from benchmarks.measuring import seconds
+from benchmarks.figures import Figure, Figures, against
+from benchmarks.measuring import once, seconds
 from benchmarks.scans import long_scan
 from benchmarks.vtk_peer import VtkCaster
 from inference.rendering.camera import orbit
 from inference.rendering.caster import RayCaster
-from inference.rendering.device import describe_device, graphics_device
+from inference.rendering.device import graphics_device
 from inference.rendering.look import Look, Quality
 from inference.rendering.presets import presets_for
 from inference.streaming.hologram import COARSEST_LEVEL, moving_quality
@@ -25,11 +26,10 @@ VTK_STEPS_MM = (2, 1.6, 1.3, 1.1, 0.9, 0.75, 0.6, 0.5, 0.4, 0.3)
 CONVERGED = Quality(step_voxels=0.2, shade_every=0)
 
 
-def run() -> None:
+def run() -> Figures:
     scan = long_scan(986, 0.7, repeat_all=True)
     ours, peer = RayCaster(scan), VtkCaster(scan, SIDE)
     views = orbit(ours.centre, 1500, 1, turn_degrees=25, rise_degrees=10)
-    print(f"{describe_device()}; {SIDE}×{SIDE}; target: twice VTK's speed")
     for name, preset in presets_for(hounsfield=True).items():
         render = partial(ours.render, Look(preset), views, (SIDE, SIDE))
         quality = _psnr(render(CONVERGED), render(Quality()))
@@ -43,22 +43,19 @@ def run() -> None:
         our_s = seconds(partial(render, Quality()))
         their_s = seconds(partial(peer.render, views[0], step_mm), warm_up=False)
         fine_s = seconds(partial(peer.render, views[0], 0.5), warm_up=False)
-        print(
-            f"{name:12} {our_s:5.2f} s at {quality:.1f} dB; VTK {their_s:5.2f} s at {theirs:.1f} "
-            f"dB ({step_mm} mm steps): {their_s / our_s:.1f} times as fast, and "
-            f"{fine_s / our_s:.1f} times as fast as VTK at 0.5 mm"
-        )
-    _moving(ours)
-    if graphics_device().adapter.info["adapter_type"] == "CPU":
-        print("Stereo at 2×1440×936 is for a GPU, and there is none.")
-        return
+        peer_name = f"at {quality:.1f} dB. VTK at {theirs:.1f} dB, in {step_mm} mm steps,"
+        yield against(name, our_s, peer_name, their_s)
+        yield against(f"{name}, beside VTK at 0.5 mm", our_s, "VTK", fine_s, None)
+    yield from _moving(ours)
     eyes = orbit(ours.centre, 1500, HEADSET[0] / HEADSET[1], stereo=True)
+    on_a_gpu = graphics_device().adapter.info["adapter_type"] != "CPU"
     for name, preset in presets_for(hounsfield=True).items():
-        rate = 1 / seconds(partial(ours.render, Look(preset), eyes, HEADSET, Quality()), 50)
-        print(f"{name:12} {rate:.0f} stereo frames a second (targets: bone 300, any 120)")
+        render = partial(ours.render, Look(preset), eyes, HEADSET, Quality())
+        rate, least = 1 / seconds(render, 50) if on_a_gpu else None, 300 if name == "bone" else 120
+        yield Figure(f"{name}, stereo at 2×1440×936 on a GPU", rate, "a second", at_least=least)
 
 
-def _moving(caster: RayCaster) -> None:
+def _moving(caster: RayCaster) -> Figures:
     """As a live session draws a view that turns, once it has adapted to this machine."""
     caster.prepare(COARSEST_LEVEL)
     for name, preset in presets_for(hounsfield=True).items():
@@ -68,10 +65,10 @@ def _moving(caster: RayCaster) -> None:
             step = rung((1024, 1024), ladder.number)
             quality = moving_quality(caster, views[0], 1024 / step.coarseness)
             render = partial(caster.render, Look(preset), views, step.size, quality)
-            times.append(seconds(render, repeats=1, warm_up=False))
+            times.append(once(render))
             ladder.record(times[-1])
         rate = 1 / np.mean(times[10:])
-        print(f"{name:12} moving: {rate:.0f} frames a second at {step.size} (target: 20 at 256)")
+        yield Figure(f"{name}, moving", rate, "a second", f"at {step.size}", at_least=20)
 
 
 def _psnr(reference: np.ndarray, picture: np.ndarray) -> float:

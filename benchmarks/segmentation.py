@@ -1,7 +1,6 @@
 """`viscera segment`, from file to written result, against nnU-Net's 3D network."""
 
 import math
-import sys
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,23 +8,23 @@ from tempfile import TemporaryDirectory
 import torch
 from monai.networks.nets.dynunet import DynUNet
 
-from benchmarks.measuring import seconds, seconds_and_peak_bytes
+from benchmarks.figures import Figure, Figures, against, short
+from benchmarks.measuring import on_a_gpu, seconds, seconds_and_peak_bytes
 from benchmarks.scans import long_scan
 from inference.liver.analysis import analyse
-from inference.models.device import best_device, describe, mixed_precision
+from inference.models.device import best_device, mixed_precision
 from inference.models.file import load_model
 from inference.segmentation.segmenter import Segmenter
 from inference.volumes.formats.nifti import write_nifti
 from inference.volumes.inventory import read_scan
 from inference.volumes.volume import Volume
+from tests.support.site import VISCERA
 
 PATCH, BASELINE_MM = 128, 1.5
-VISCERA = Path(sys.executable).with_name("viscera")
 
 
-def run() -> None:
+def run() -> Figures:
     segmenter = Segmenter(load_model("liver"))
-    print(f"{describe(best_device())}; targets at 500 slices: 30 times the baseline, within 3 GB")
     for slices in 500, 1000, 2000:
         scan = long_scan(slices)
         with TemporaryDirectory() as folder:
@@ -34,15 +33,14 @@ def run() -> None:
             warm_s = seconds(
                 partial(_in_a_warm_worker, path, segmenter), repeats=1, warm_up=slices == 500
             )
-        print(
-            f"{slices:4} slices: command {cold_s:5.1f} s, {peak / 1e9:.2f} GB; warm {warm_s:5.1f} s"
-        )
+        beside = f"in a warm worker {short(warm_s)} s"
+        yield Figure(f"{slices:,} slices", cold_s, "s", beside)
+        yield Figure(f"{slices:,} slices, peak memory", peak / 1e9, "GB", at_most=3)
         if slices == 500:
             patches, baseline_s = _baseline(scan)
-            print(
-                f"     nnU-Net's network, {patches} patches: {baseline_s:.0f} s. The command is "
-                f"{baseline_s / cold_s:.0f} times as fast, a warm worker {baseline_s / warm_s:.0f}"
-            )
+            peer = f"nnU-Net's network on {patches} patches"
+            yield against("500 slices", cold_s, peer, baseline_s, at_least=30)
+            yield Figure("500 slices, warm, on a GPU", on_a_gpu(warm_s), "s", at_most=2)
 
 
 def _in_a_warm_worker(path: Path, segmenter: Segmenter) -> None:

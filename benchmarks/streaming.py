@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from playwright.sync_api import Page, expect, sync_playwright
 
+from benchmarks.figures import Figure, Figures
 from tests.support.bead import bead_session
 from tests.support.browser import launch
 from tests.support.lossy import LossyRelay
@@ -32,7 +33,7 @@ TURN = """async ([seconds, everyMs]) => {
 }"""
 
 
-def run() -> None:
+def run() -> Figures:
     with (
         TemporaryDirectory() as folder,
         Site(Path(folder)) as site,
@@ -43,7 +44,6 @@ def run() -> None:
         browser = launch(playwright)
         context = browser.new_context(viewport={"width": 900, "height": 400})
         context.add_cookies([member.cookie()])
-        print("Targets: pose to frame under 50 ms; no freeze over 1 s at 5% packet loss")
         for route, loss in ("WebRTC", 0), ("WebRTC", 0.05), ("WebSocket", 1):
             page = context.new_page()
             relay = LossyRelay(page, 1 if loss == 1 else 0) if loss else None
@@ -56,11 +56,10 @@ def run() -> None:
             started_ms, delays_ms = _turn(page, 12).T
             shown_by = page.locator("[data-stream]").inner_text().split()[0]
             freeze_ms = np.diff(started_ms + delays_ms).max()
-            median, slow = np.percentile(delays_ms, [50, 95])
-            print(
-                f"{shown_by:10}{loss:4.0%} of UDP lost: pose to frame {median:.0f} ms "
-                f"(95th percentile {slow:.0f}); longest freeze {freeze_ms:.0f} ms"
-            )
+            name = f"{shown_by}, {loss:.0%} of UDP lost"
+            beside = f"95th percentile {np.percentile(delays_ms, 95):.0f}"
+            yield Figure(f"{name}: pose to frame", np.median(delays_ms), "ms", beside, at_most=50)
+            yield Figure(f"{name}: longest freeze", freeze_ms, "ms", at_most=1000)
             page.close()
             time.sleep(1)
 

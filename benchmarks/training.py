@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from benchmarks.figures import Figure, Figures
 from benchmarks.training_data import DATA
 from inference.segmentation.settings import SegmentationSettings
 from inference.train import train
@@ -16,7 +17,7 @@ class Last(Watcher):
         self.history = history
 
 
-def run() -> None:
+def run() -> Figures:
     settings, watcher = SegmentationSettings(steps=40, validations=1, scored=0, hold_out=""), Last()
     with TemporaryDirectory() as folder:
         subprocess.run(
@@ -31,7 +32,6 @@ def run() -> None:
             watcher=watcher,
         )
     history = watcher.history
-    print(
-        f"{history.step * (settings.batch + 2) / history.seconds:.1f} patches a second, "
-        f"waiting for data {history.waited_seconds / history.seconds:.1%} (target: under 5%)"
-    )
+    beside = f"{history.step * (settings.batch + 2) / history.seconds:.1f} patches a second"
+    waited = 100 * history.waited_seconds / history.seconds
+    yield Figure("Waiting for data", waited, "%", beside, at_most=5)

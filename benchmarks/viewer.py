@@ -1,18 +1,20 @@
-"""The reading room in Chromium, on a 512×512×500 study over loopback."""
+"""The reading room in Chromium, on studies of 50, 500 and 2,000 slices over loopback."""
 
 import time
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 from playwright.sync_api import expect, sync_playwright
 
+from benchmarks.figures import Figure, Figures, slow_end
 from benchmarks.scans import long_scan
 from inference.volumes.formats.nifti import write_nifti
 from tests.support.browser import launch, pane
 from tests.support.site import Site
 
-OPENINGS, MOVES = 5, 30
+OPENINGS, MOVES = 3, 30
 WATCHING = """
 const painted = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
 window.shown = (holds) => new Promise((done) => {
@@ -36,14 +38,17 @@ for (const type of ["pointermove", "keydown"])
 """
 
 
-def run() -> None:
+def run() -> Figures:
     with TemporaryDirectory() as folder, Site(Path(folder)) as site:
-        write_nifti(long_scan(500), path := Path(folder) / "scan.nii")
-        clinician = site.new_team()["clinician"]
-        time_study(clinician, clinician.upload(path.read_bytes())["result"]["studies"][0])
+        for slices, step_mm in (50, 4), (500, 0.8), (2000, 0.8):
+            write_nifti(long_scan(slices, step_mm), path := Path(folder) / "scan.nii.gz")
+            clinician = site.new_team()["clinician"]
+            study = clinician.upload(path.read_bytes())["result"]["studies"][0]
+            for figure in _time_study(clinician, study):
+                yield replace(figure, name=f"{slices:,} slices: {figure.name}")
 
 
-def time_study(clinician, study: str) -> None:
+def _time_study(clinician, study: str) -> Figures:
     with sync_playwright() as playwright:
         browser, cookie, openings, context = launch(playwright), clinician.cookie(), [], None
         for _ in range(OPENINGS):
@@ -56,24 +61,22 @@ def time_study(clinician, study: str) -> None:
             page.goto(f"{clinician.site.url}/studies/{study}", wait_until="commit")
             openings.append(page.evaluate("opened"))
         first, whole = np.transpose(openings) / 1000
-        print(
-            f"With an empty cache: first slice {np.median(first):.2f} s, at worst "
-            f"{first.max():.2f} s (target: 1); everything {np.median(whole):.1f} s"
-        )
-        _work(page)
+        beside = f"at worst {first.max():.2f}; everything after {np.median(whole):.1f}"
+        yield Figure("first slice, with an empty cache", np.median(first), "s", beside, at_most=1)
+        yield from _work(page)
 
 
-def _work(page) -> None:
+def _work(page) -> Figures:
     box = pane(page, "Axial").bounding_box()
     x, y = box["x"] + 0.35 * box["width"], box["y"] + 0.45 * box["height"]
 
-    def timed(title, selector, act):
+    def timed(title, selector, act, at_most=None):
         times_ms = []
         for step in range(1, MOVES + 1):
             page.evaluate("(selector) => watch(selector)", selector)
             act(step)
             times_ms.append(page.evaluate("took"))
-        print(f"{title}: median {np.median(times_ms):.0f} ms, at worst {max(times_ms):.0f} ms")
+        return slow_end(title, times_ms, at_most)
 
     def press(key, x, y):
         page.keyboard.press(key)
@@ -82,7 +85,9 @@ def _work(page) -> None:
 
     page.mouse.move(x, y)
     keys = "ArrowUp", "ArrowDown"
-    timed("Next slice", "[aria-label='Axial plane']", lambda n: page.keyboard.press(keys[n > 15]))
+    yield timed(
+        "next slice", "[aria-label='Axial plane']", lambda n: page.keyboard.press(keys[n > 15])
+    )
 
     press("d", x, y - 150)
     page.mouse.move(x + 60, y + 150)
@@ -90,10 +95,11 @@ def _work(page) -> None:
     expect(page.locator("[data-settled=true]")).to_be_visible(timeout=60_000)
     press("c", x + 6, y - 120)
     remnant = "[data-volume=remnant]"
-    timed(
-        "Moved plane to remnant (target: 100)",
+    yield timed(
+        "moved plane to remnant",
         remnant,
         lambda n: page.mouse.move(x + 6 - 2 * n, y - 120),
+        at_most=100,
     )
     page.mouse.up()
 
@@ -102,7 +108,7 @@ def _work(page) -> None:
     page.get_by_label("Sphere").check()
     press("e", x - 60, y)
     volumes = "[aria-label=Measurements]"
-    timed("Eraser to volume", volumes, lambda n: page.mouse.move(x - 60 + 6 * n, y - 2 * n))
+    yield timed("eraser to volume", volumes, lambda n: page.mouse.move(x - 60 + 6 * n, y - 2 * n))
     page.mouse.up()
 
     started = time.perf_counter()
@@ -111,4 +117,5 @@ def _work(page) -> None:
     saved = time.perf_counter()
     with page.expect_download():
         page.get_by_role("button", name="PDF report").click()
-    print(f"Saving a correction: {saved - started:.1f} s; PDF: {time.perf_counter() - saved:.1f} s")
+    yield Figure("writing the PDF", time.perf_counter() - saved, "s")
+    yield Figure("saving a correction", saved - started, "s")

@@ -7,8 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numpy as np
-
+from benchmarks.figures import Figures, slow_end
 from inference.samples.abdomen import synthetic_abdomen
 from inference.volumes.formats.nifti import write_nifti
 from tests.support.services import Hospital
@@ -48,19 +47,17 @@ def prepare(site, folder):
     return tokens
 
 
-def measure(site, tokens):
+def measure(mode, site, tokens):
     people = [Client(site, None, "", token) for token in tokens]
     with ThreadPoolExecutor(PEOPLE) as pool:
         found = list(pool.map(browse, people, range(PEOPLE)))
     for name in sorted({name for each in found for name in each}):
         times = [1000 * seconds for each in found for seconds in each[name]]
-        median, slow = np.percentile(times, [50, 95])
-        print(f"  {name}: median {median:.0f} ms, 95% {slow:.0f} ms (target: 200) of {len(times)}")
+        yield slow_end(f"{mode}: {name}", times, at_most=200)
 
 
-def run() -> None:
+def run() -> Figures:
     with Hospital() as hospital:
         for mode, environment in ("Embedded", {}), ("Hospital", hospital.new_site()):
             with TemporaryDirectory() as folder, Site(Path(folder), **environment) as site:
-                print(mode, flush=True)
-                measure(site, prepare(site, Path(folder)))
+                yield from measure(mode, site, prepare(site, Path(folder)))

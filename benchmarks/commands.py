@@ -1,0 +1,50 @@
+"""Every file command, from its start to its exit, at three sizes."""
+
+from functools import partial
+
+from benchmarks.figures import Figures
+from benchmarks.measuring import once, seconds_and_peak_bytes
+from benchmarks.sizes import Inputs, Timings, at_each_size
+from benchmarks.training_data import DATA
+from inference.frames.filtering import Filter, filter_frames
+from inference.progress import silent
+from tests.support.colonography import unpacked_colonography
+from tests.support.site import VISCERA
+
+
+class Unchanged(Filter):
+    def apply(self, picture, before):
+        return picture
+
+
+def run() -> Figures:
+    return at_each_size(_time_commands)
+
+
+def _time_commands(inputs: Inputs) -> Timings:
+    out, scan, video, count = inputs.folder, inputs.series, inputs.video, inputs.frames
+    sweep, labels = inputs.ultrasound / "sweep.igs.mha", out / "segment"
+    colon = unpacked_colonography(DATA, "colon_supine", out)
+    commands = [
+        ("convert", ".nii.gz", scan),
+        ("segment", "", scan, "--export", "dicom-seg,stl"),
+        ("render", ".png", scan, "--labels", labels / "labels.nii.gz"),
+        ("plan", ".json", scan, labels, "--plane=0,0,0,1,0,0"),
+        ("report", ".pdf", scan, labels),
+        ("deidentify", "", scan),
+        ("cleanse", ".csv", inputs.stills),
+        ("smoke", "", inputs.stills, "--count", max(count // 5, 2), "--seed", 1),
+        ("desmoke", ".mp4", video),
+        ("translate", ".mp4", video, "--model", "surgery"),
+        ("despeckle", ".mp4", sweep),
+        ("compound", ".nii.gz", sweep),
+        ("place", "", sweep, inputs.ultrasound / "ct"),
+        ("flythrough", "", colon, "--views", count, "--size", "256x256", "--model", "colonoscopy"),
+    ]
+    for name, suffix, *arguments in commands:
+        command = [VISCERA, name, *arguments, "-o", out / f"{name}{suffix}"]
+        yield f"viscera {name}", seconds_and_peak_bytes(command)[0]
+    converter = ["dcm2niix", "-b", "n", "-z", "y", "-o", out, scan]
+    yield "Peer of convert: dcm2niix", seconds_and_peak_bytes(converter)[0]
+    recoding = partial(filter_frames, video, out / "same.mp4", Unchanged(), silent)
+    yield "Peer of the filters: the codecs alone", once(recoding)
