@@ -1,5 +1,7 @@
 """Every feature of a running site, from the request to its job's result, at three sizes."""
 
+import os
+import shutil
 import subprocess
 from functools import partial
 from pathlib import Path
@@ -14,6 +16,9 @@ from tests.support.guest import Guest
 from tests.support.site import Site, viscera
 from tests.support.waiting import eventually, free_port
 from tests.support.world import CUTS
+
+# pynetdicom installs a slower program of the same name.
+DCMTK_STORESCU = shutil.which("storescu", path=os.defpath)
 
 
 def run() -> Figures:
@@ -70,7 +75,9 @@ def _exchange(client, inputs):
     client.patch("/api/receiver/", json={"enabled": True, "port": (port := free_port())})
     titles = "-aet", sender["ae_title"], "-aec", "VISCERA"
     lap = Stopwatch().lap
-    subprocess.run(["storescu", *titles, "+sd", "127.0.0.1", str(port), inputs.series], check=True)
+    subprocess.run(
+        [DCMTK_STORESCU, *titles, "+sd", "127.0.0.1", str(port), inputs.series], check=True
+    )
     yield lap("Receive a CT from storescu")
     eventually(lambda: client.all("segmentations"))
     uid = client.read("/dicomweb/studies")[0]["0020000D"]["Value"][0]
