@@ -22,6 +22,12 @@ SEGMENT_WORDS = {
     VESSEL: r"vessel|vein|venous|vascul",
     LIVER: r"liver|hepat",
 }
+OTHER_ORGANS = (
+    r"(?<![a-z])(kidney|(ad)?renal|lung|pulmon|pleura|pancrea|sple+n|stomach|gastric|o?esophag"
+    r"|bowel|colon|rect|bladder|prostat|breast|ovar|uter|lymph|bone|brain|heart|brachi|iliac"
+    r"|mesenter|jugular|subclav|femoral|vena.cava)"
+)
+"""A whole-body SEG has kidney cysts and pulmonary veins, which must not count as the liver's."""
 
 
 def import_labels(source: Source, scan: Volume) -> tuple[LabelMap, list[str], list[str]]:
@@ -92,6 +98,8 @@ def _paint_plane(plane: NDArray[np.uint8], to_voxel: Affine, labels: LabelMap, n
 
 def _label_for(segment: pydicom.Dataset) -> int:
     words = f"{segment.SegmentLabel} {segment.SegmentedPropertyTypeCodeSequence[0].CodeMeaning}"
+    if re.search(OTHER_ORGANS, words, re.I) and not re.search(SEGMENT_WORDS[LIVER], words, re.I):
+        return 0
     return next((n for n, pattern in SEGMENT_WORDS.items() if re.search(pattern, words, re.I)), 0)
 
 

@@ -74,6 +74,19 @@ def test_a_tilted_series_gets_its_seg_on_its_own_slices(tmp_path):
     assert np.array_equal(import_labels(Source("seg", seg), scan)[0].voxels, labels.voxels)
 
 
+@pytest.mark.parametrize(
+    ("name", "counts"), [("kidney_cyst_left", False), ("Colon cancer in the liver", True)]
+)
+def test_a_lesion_of_another_organ_is_not_imported_as_the_livers(name, counts, tmp_path):
+    scan, _, _, (path, _) = exported(references_to(ball_series(), tmp_path), tmp_path)
+    seg = pydicom.dcmread(path)
+    seg.SegmentSequence[1].SegmentLabel = name
+    seg.save_as(path)
+    labels, _, notes = import_labels(Source("seg", path), scan)
+    assert (labels.voxels == 2).any() == counts
+    assert notes == ([] if counts else [f"These segments were left out: {name}."])
+
+
 def test_an_anonymised_series_exports_as_valid_dicom(tmp_path):
     images = ball_series(
         **{**dict.fromkeys(identity()), "SOPInstanceUID": "", "PatientSex": "Male"}
