@@ -15,7 +15,7 @@ from inference.volumes.geometry import Vector
 from inference.volumes.masks import Mask
 from inference.volumes.volume import LabelMap
 
-ON_THE_PLANE_MM = 1e-6
+BEYOND_MM = 1e-3
 
 
 class Specimen:
@@ -45,7 +45,7 @@ class Specimen:
     def holds(self, places: Vector) -> Mask:
         held = np.zeros(len(places), bool)
         for wedge in self.wedges:
-            held |= (wedge[:, :3] @ places.T + wedge[:, 3:] > ON_THE_PLANE_MM).all(axis=0)
+            held |= (wedge[:, :3] @ places.T + wedge[:, 3:] >= 0).all(axis=0)
         for envelope in self.envelopes:
             corner = [side.start for side in envelope.piece.box]
             held |= values_at(envelope.piece.mask, places - corner) > 0
@@ -56,9 +56,10 @@ class Specimen:
         found = [np.empty((0, 3)), *self._around_envelopes()]
         for wedge in self.wedges:
             for depth in wedge:
-                places = self._across(depth, step_mm)
+                # Just outside it, so that a face where two pieces meet is no cut.
+                places = self._across(depth + np.r_[0, 0, 0, BEYOND_MM], step_mm)
                 depths_mm = wedge[:, :3] @ places.T + wedge[:, 3:]
-                found.append(places[(depths_mm > -ON_THE_PLANE_MM).all(axis=0)])
+                found.append(places[(depths_mm > -2 * BEYOND_MM).all(axis=0)])
         places = np.concatenate(found)
         places = places[self.liver.label_at(places) > 0]
         return places[~self.holds(places)]

@@ -15,7 +15,7 @@ from inference.reporting.case import Case, Planned, day_text, joined
 from inference.sources import Source
 from inference.volumes.hounsfield import in_hounsfield_units
 from inference.volumes.imported_labels import import_labels
-from inference.volumes.inventory import choices, inventory_at
+from inference.volumes.inventory import scan_at
 from inference.volumes.scan import Details
 from inference.volumes.volume import LabelMap, Volume
 
@@ -23,11 +23,8 @@ from inference.volumes.volume import LabelMap, Volume
 def read_case(
     scan_path: Path, labels_path: Path, series: str | None, cuts: Cuts | None
 ) -> tuple[Case, Volume, LabelMap]:
-    with inventory_at(scan_path) as inventory:
-        scans = inventory.matching(series) if series else inventory.scans
-        if len(scans) > 1:
-            raise Refusal(f"{scan_path.name} holds {len(scans)} scans. {choices(scans)}")
-        scan, details = scans[0].read(), scans[0].details
+    with scan_at(scan_path, series) as found:
+        scan, details = found.read(), found.details
     labels, report = _measured(scan, labels_path)
     plan = None
     if cuts:

@@ -94,8 +94,8 @@ def _lesion_row(case: Case, lesion: Lesion) -> dict[str, str]:
     }
     if case.plan:
         clearance = case.plan.resection.lesions[lesion.number - 1]
-        margin = f", margin {clearance.margin_mm} mm" if clearance.margin_mm else ""
-        row["In the plan"] = clearance.fate + margin
+        measured = clearance.fate == "removed" and clearance.margin_mm is not None
+        row["In the plan"] = clearance.fate + f", margin {clearance.margin_mm} mm" * measured
     return row
 
 

@@ -98,7 +98,8 @@ def inventory_at(path: Path) -> Iterator[Inventory]:
         yield inventory
 
 
-def read_scan(path: Path, series: str | None = None) -> Volume:
+@contextmanager
+def scan_at(path: Path, series: str | None) -> Iterator[Scan]:
     """The only scan at `path`, or the one that `series` names."""
     with inventory_at(path) as inventory:
         scans = inventory.matching(series) if series else inventory.scans
@@ -106,7 +107,12 @@ def read_scan(path: Path, series: str | None = None) -> Volume:
             raise Refusal(f"{inventory.incomplete[0].problem} Or: {choices(scans)}")
         if len(scans) > 1:
             raise Refusal(f"{path.name} holds {len(scans)} scans. {choices(scans)}")
-        return scans[0].read()
+        yield scans[0]
+
+
+def read_scan(path: Path, series: str | None = None) -> Volume:
+    with scan_at(path, series) as scan:
+        return scan.read()
 
 
 def choices(scans: Sequence[Scan]) -> str:

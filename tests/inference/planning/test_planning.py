@@ -76,6 +76,17 @@ def test_planes_of_one_piece_make_a_wedge_and_overlaps_count_once(liver):
     assert within.remnant == cut(liver, right).remnant
 
 
+def test_the_face_where_two_pieces_meet_is_no_cut(liver):
+    outer = plane(LESION_AT - (LESION_MM + 6) * AXES[:, 0], AXES[:, 0])
+    halves = [
+        each
+        for piece, side in ((1, 1), (2, -1))
+        for each in ({**outer, "piece": piece}, plane(LESION_AT, side * AXES[:, 1], piece))
+    ]
+    whole, joined = cut(liver, outer), cut(liver, *halves)
+    assert (joined.lesions, joined.vessel_cuts) == (whole.lesions, whole.vessel_cuts)
+
+
 def test_a_cut_vessel_has_its_place_and_its_diameter_however_slanted_the_cut(liver):
     resection = cut(liver, plane(shapes.VEIN_AT, [-1, -0.6, 0.3]))
     (vessel,) = resection.vessel_cuts
