@@ -39,6 +39,7 @@ def test_a_clinician_is_invited_sets_up_a_second_factor_is_audited_and_removed(n
     page.get_by_role("button", name="I have kept them").click()
     open_from_menu(page, name, "Sign out")
     page.get_by_label("User name").fill(name)
+    assert page.url == f"{root.site.url}/"
     page.locator("[name=password]").fill(PASSWORD)
     page.get_by_role("button", name="Sign in").click()
     page.locator("[name=code]").fill(recovery[0])
@@ -46,7 +47,7 @@ def test_a_clinician_is_invited_sets_up_a_second_factor_is_audited_and_removed(n
     expect(page.get_by_role("link", name=re.compile("Tester"))).to_be_visible()
 
     admin.goto("/audit")
-    expect(admin.get_by_role("row", name=re.compile(f"{name}.*Saw.*Tester"))).to_be_visible()
+    expect(admin.get_by_role("row", name=re.compile(f"{name}.*Saw.*Tester")).first).to_be_visible()
     admin.goto("/people")
     admin.get_by_role("row", name=re.compile(name)).get_by_role("button", name="Remove").click()
     admin.get_by_role("dialog").get_by_role("button", name="Remove").click()

@@ -124,6 +124,7 @@ def test_one_action_answers_a_range_of_a_video_and_undo_takes_it_back(new_page, 
     page.get_by_role("slider", name="Last frame").focus()
     press(page, *["ArrowRight"] * 6)
     page.get_by_role("button", name="Remove 7 frames").click()
+    expect(page.get_by_role("dialog")).to_have_count(0)
     eventually(lambda: owner.read(f"{campaign}/frames/?state=agreed")["count"] == 7)
     press(page, "z")
     eventually(lambda: owner.read(f"{campaign}/frames/?state=agreed")["count"] == 0)

@@ -78,6 +78,7 @@ def test_the_planes_are_linked_and_true_to_the_patient_however_they_lay(new_page
 
 def test_the_worklist_follows_uploads_failures_searches_and_edits(new_page, clinician):
     page = new_page(clinician)
+    expect(page.get_by_text("Drop an abdominal CT")).to_be_visible()
     page.route("**/api/uploads/**", lambda route: route.abort(), times=2)
     page.evaluate(
         """() => {

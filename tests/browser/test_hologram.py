@@ -32,7 +32,6 @@ def in_room(ras_mm):
 
 
 def pixels(page):
-    page.wait_for_timeout(100)
     return np.asarray(Image.open(io.BytesIO(page.screenshot())).convert("RGB"), int)
 
 
@@ -141,9 +140,13 @@ def test_a_paired_headset_sees_true_stereo_and_shares_marks(kind, new_page, clin
     assert mark["point_ras_mm"] == pytest.approx(BEAD_RAS + BEAD_MM * np.array([-x, z, y]), abs=1.5)
     clinician.delete(f"/api/marks/{mark['id']}/")
     aim(headset, "device.controllers.right", HAND, HAND + np.array([0, -1, 0]))
-    eventually(lambda: not green(pixels(desk)).any())
 
-    desk.mouse.dblclick(*centre(bone(pixels(desk))[:, :520]))
+    def unmarked_bead():
+        picture = pixels(desk)
+        middle = centre(bone(picture)[:, :520])
+        return not green(picture).any() and np.isfinite(middle).all() and middle
+
+    desk.mouse.dblclick(*eventually(unmarked_bead))
     (mark,) = eventually(lambda: clinician.all("marks"))
     assert np.linalg.norm(mark["point_ras_mm"] - BEAD_RAS) == pytest.approx(BEAD_MM, abs=1)
     desk.mouse.move(899, 499)

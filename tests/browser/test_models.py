@@ -54,6 +54,7 @@ def test_an_admin_trains_compares_promotes_segments_and_rolls_back(
         re.compile(r"0\.9\d\d0\.9\d\d")
     )
     expect(page.get_by_role("group", name=re.compile("^case")).locator("img")).to_have_count(2)
+    clinician.settle()
     page.get_by_role("button", name="Promote").click()
     page.get_by_label("Reason").fill("Tuned on our scanner")
     page.get_by_role("dialog").get_by_role("button", name="Promote").click()

@@ -12,6 +12,7 @@ from tests.support import shapes
 from tests.support.browser import pane, picture
 from tests.support.reading import add_labelled, pdf_text
 from tests.support.shapes import LESION_AT, LESION_MM, LIVER_MM, ball_ml, cap_ml, known_shapes
+from tests.support.waiting import eventually
 
 EDGE_GREY = 255 * (0 + 150) / 400
 
@@ -60,7 +61,7 @@ def test_measure_plan_and_compare_on_known_shapes(new_page, clinician):
     loading = page.get_by_role("progressbar", name="Loading slices")
     expect(loading).to_have_attribute("aria-valuenow", "75")
     expect(page.locator("[data-drawn=true]")).to_be_visible()
-    held[0].continue_()
+    eventually(lambda: page.title() and held)[0].continue_()  # Playwright listens only when called.
     opened(page)
 
     # Across a coronal slice's diagonal, where the voxels are 0.9 mm one way and 2.5 the other.
@@ -140,6 +141,7 @@ def test_a_correction_survives_a_reload_and_reaches_the_pdf_and_the_seg(new_page
     page.get_by_label("Sphere").check()
     start = middle + per_mm * np.array([62, -42])
     drag(page, start, start - per_mm * np.array([12, 16]))
+    expect(page.get_by_text("3 unsaved edits")).to_be_visible()
     painted_ml = first["report"]["volumes_ml"]["liver"] + ball_ml(6) + np.pi * 6**2 * 20 / 1000
     assert number_in(liver) == pytest.approx(painted_ml, abs=0.8)
     shown = liver.inner_text()

@@ -87,11 +87,14 @@ def test_a_clip_as_the_camera_comes_back_translated_and_can_be_recorded(
         picture = picture_on(page, label)
         return (picture[..., 0] - picture[..., 1]).mean()
 
+    expect(page.locator("[aria-label=Result] canvas")).to_have_attribute("height", "256")
     eventually(lambda: redness("Result") > 15)
     assert -15 < redness("Camera") < 0
     page.get_by_role("button", name="Record").click()
     expect(page.get_by_role("button", name="Stop, and keep")).to_be_visible()
-    page.wait_for_timeout(1500)
+    for _ in range(5):
+        seen = picture_on(page, "Result")
+        eventually(lambda seen=seen: (picture_on(page, "Result") != seen).any())
     page.get_by_role("button", name="Stop, and keep").click()
     (kept,) = eventually(lambda: member.all("conversions"))
     _, pictures, _, comment = read_video(
@@ -138,7 +141,7 @@ def test_a_video_is_converted_played_side_by_side_and_sent_to_be_rated(new_page,
         page.get_by_role("button", name="Agrees well"),
     ]:
         answer.click()
-    assert page.get_by_role("img", name="The source").evaluate("image => image.naturalWidth") == 96
+    expect(page.get_by_role("img", name="The source")).to_have_js_property("naturalWidth", 96)
     page.get_by_role("button", name="Next").click()
     expect(page.get_by_role("progressbar", name="Item 2 of 8")).to_be_attached()
     assert [study["kind"] for study in member.all("rating-studies")] == ["reliability", "realness"]

@@ -1,5 +1,11 @@
 import { notifications } from "@mantine/notifications";
-import { MutationCache, QueryCache, QueryClient, useMutation } from "@tanstack/react-query";
+import {
+  MutationCache,
+  QueryCache,
+  QueryClient,
+  useMutation,
+  type Query,
+} from "@tanstack/react-query";
 
 import { ApiError } from "./client";
 
@@ -17,8 +23,15 @@ export const queries: QueryClient = new QueryClient({
   mutationCache: new MutationCache({ onSuccess: () => refresh() }),
 });
 
-export function refresh(): Promise<void> {
-  return queries.invalidateQueries({ predicate: (query) => query.queryKey[0] !== ME[0] });
+export async function refresh(): Promise<void> {
+  // A first load is joined and not begun again, though its answer may be from before the change.
+  const joined = queries.getQueryCache().findAll({
+    fetchStatus: "fetching",
+    predicate: ({ state }) => state.data === undefined,
+  });
+  const lists = (query: Query) => query.queryKey[0] !== ME[0];
+  await queries.invalidateQueries({ predicate: lists });
+  await queries.invalidateQueries({ predicate: (query) => lists(query) && joined.includes(query) });
 }
 
 export function complain(error: Error): void {

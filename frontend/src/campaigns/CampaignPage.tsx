@@ -37,7 +37,7 @@ export function useCampaign() {
   });
 }
 
-export function CampaignPage() {
+export function Component() {
   const { data: campaign, error } = useCampaign();
   return campaign ? <Overview campaign={campaign} /> : <Pending error={error} />;
 }

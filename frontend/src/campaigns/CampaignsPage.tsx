@@ -12,7 +12,7 @@ import { Empty, Page, Section } from "../shell/Page";
 import { useTeam } from "../shell/useTeam";
 import { NewCampaign } from "./NewCampaign";
 
-export function CampaignsPage() {
+export function Component() {
   const { team, teamSelect } = useTeam();
   const all = useQuery({
     queryKey: ["campaigns"],

@@ -1,4 +1,4 @@
-import { Button, FileButton, Group, NativeSelect, Text, TextInput } from "@mantine/core";
+import { Button, Group, NativeSelect, Text, TextInput } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { useNavigate, useParams, useSearchParams } from "react-router";
 
@@ -13,6 +13,7 @@ import { Form } from "../shell/Form";
 import { count, moment } from "../shell/format";
 import { teamsAs, useMe } from "../shell/me";
 import { Empty, Page } from "../shell/Page";
+import { FileChooser } from "../upload/FileChooser";
 import { Transfers } from "../upload/TransferCard";
 import { startTransfer } from "../upload/transfers";
 import { AddFiles } from "./AddFiles";
@@ -25,7 +26,7 @@ import { SmokeForm } from "./SmokeForm";
 
 type Dataset = Schema<"DatasetDetail">;
 
-export function DatasetPage() {
+export function Component() {
   const { id = "" } = useParams();
   const [search, setSearch] = useSearchParams();
   const { data: dataset, error } = useQuery({
@@ -111,9 +112,8 @@ function Tools({ dataset, version }: { dataset: Dataset; version?: Version }) {
   const { id, kind, team } = dataset;
   const small = { size: "compact-sm", variant: "default" };
   const pack = useAction((id: string) => body(api.POST("/api/versions/{id}/export/", byId(id))));
-  const addTags = (file: File | null) =>
-    file &&
-    startTransfer([file], team, id, (uploads) =>
+  const addTags = (files: File[]) =>
+    startTransfer(files, team, id, (uploads) =>
       api.POST("/api/datasets/{id}/tags/", { ...byId(id), body: { uploads } }),
     );
   const latest = version && version === dataset.versions[0] && kind !== "volumes";
@@ -131,17 +131,9 @@ function Tools({ dataset, version }: { dataset: Dataset; version?: Version }) {
       )}
       {latest && (
         <>
-          <FileButton
-            key={version.id}
-            onChange={addTags}
-            inputProps={{ "aria-label": "Table of tags" }}
-          >
-            {(props) => (
-              <Button {...small} {...props}>
-                Import tags
-              </Button>
-            )}
-          </FileButton>
+          <FileChooser label="Table of tags" onFiles={addTags} {...small}>
+            Import tags
+          </FileChooser>
           <Dialog label="Crop a source" wide {...small}>
             {(close) => <CropForm dataset={dataset} version={version} onDone={close} />}
           </Dialog>

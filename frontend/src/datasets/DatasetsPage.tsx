@@ -19,7 +19,7 @@ import { Empty, Page } from "../shell/Page";
 import { useTeam } from "../shell/useTeam";
 import { KINDS, useDatasets } from "./queries";
 
-export function DatasetsPage() {
+export function Component() {
   const { team, teamSelect, forTeam } = useTeam();
   const { data, error } = useDatasets();
   const navigate = useNavigate();

@@ -12,7 +12,7 @@ import { SignInPage } from "./pages";
 
 export function InvitationPage() {
   const key = linkKey();
-  const me = useSitting().data;
+  const { me } = useSitting();
   const [signingIn, setSigningIn] = useState(false);
   const { data: offer, error } = useQuery({
     queryKey: ["invitation"],

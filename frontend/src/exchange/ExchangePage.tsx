@@ -11,7 +11,7 @@ import { RouteCard } from "./RouteCard";
 import { RouteForm } from "./RouteForm";
 import { KINDS, type Direction, type Route } from "./routes";
 
-export function ExchangePage() {
+export function Component() {
   return (
     <Container size="md" py="lg">
       <Stack gap="xl">

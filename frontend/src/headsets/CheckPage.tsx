@@ -31,7 +31,7 @@ const CHECKS: Record<string, () => unknown> = {
   "Delay to the server and back": delay,
 };
 
-export function CheckPage() {
+export function Component() {
   const results = useQueries({
     queries: Object.entries(CHECKS).map(([name, check]) => ({
       queryKey: ["check", name],

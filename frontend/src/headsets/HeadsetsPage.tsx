@@ -7,7 +7,7 @@ import { moment } from "../shell/format";
 import { Invitation } from "./Invitation";
 import { SessionList } from "./SessionList";
 
-export function HeadsetsPage() {
+export function Component() {
   const devices = useQuery({
     queryKey: ["devices"],
     queryFn: () => body(api.GET("/api/devices/")),

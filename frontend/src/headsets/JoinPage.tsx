@@ -8,7 +8,7 @@ import { Qr } from "./Qr";
 import { SessionList, useStartSession } from "./SessionList";
 
 /** What a headset opens. Nobody types anything here. */
-export function JoinPage() {
+export function Component() {
   const { data: pairing, error } = useQuery({
     queryKey: ["pairing"],
     queryFn: () => body(api.POST("/api/pairing/")),

@@ -1,8 +1,9 @@
-import { Button, Divider, FileButton, Stack, TextInput } from "@mantine/core";
+import { Divider, Stack, TextInput } from "@mantine/core";
 
 import { api, body } from "../api/client";
 import { Form } from "../shell/Form";
 import { useMe } from "../shell/me";
+import { FileChooser } from "../upload/FileChooser";
 import { startTransfer } from "../upload/transfers";
 import type { Task } from "./queries";
 
@@ -13,16 +14,16 @@ export function AddModel({ task, team, onDone }: { task: Task; team: number; onD
       body: { task: task.name, ...from },
     });
 
-  function upload(file: File | null) {
-    if (file) startTransfer([file], team, "models", (uploads) => add({ uploads }));
+  function upload(files: File[]) {
+    startTransfer(files, team, "models", (uploads) => add({ uploads }));
     onDone();
   }
 
   return (
     <Stack>
-      <FileButton onChange={upload} inputProps={{ "aria-label": "Model file" }}>
-        {(props) => <Button {...props}>Upload a .safetensors file</Button>}
-      </FileButton>
+      <FileChooser label="Model file" onFiles={upload}>
+        Upload a .safetensors file
+      </FileChooser>
       <Divider label="or" />
       <Form
         verb="Load by name"

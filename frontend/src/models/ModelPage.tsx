@@ -10,7 +10,7 @@ import { Page, Section } from "../shell/Page";
 import { Comparison } from "./Comparison";
 import { titleOf, useModels, useTasks } from "./queries";
 
-export function ModelPage() {
+export function Component() {
   const { id = "" } = useParams();
   const navigate = useNavigate();
   const { data: models, error, isFetching } = useModels();

@@ -18,7 +18,7 @@ import { Experiments } from "./Experiments";
 import { NewRun } from "./NewRun";
 import { stateOf, titleOf, useModels, useTasks, type Task } from "./queries";
 
-export function ModelsPage() {
+export function Component() {
   const { team, teamSelect } = useTeam("admin");
   const { data: tasks, error } = useTasks(team);
   const [search, setSearch] = useSearchParams();

@@ -22,7 +22,7 @@ import { Pending } from "../shell/Failure";
 import { Form } from "../shell/Form";
 
 /** What a rater's link opens. They need no account. */
-export function RatePage() {
+export function Component() {
   const [study = "", key = ""] = location.hash.slice(1).split(".");
   const knock = (more = {}) =>
     body(

@@ -13,8 +13,10 @@ interface Props<Values> {
 /** Submits its inputs' text by their names, and shows what the server has against it. */
 export function Form<Values>({ verb, danger, submit, onDone, children }: Props<Values>) {
   const sending = useMutation({ mutationFn: submit, onSuccess: () => onDone?.() });
-  // Its choices may still be on their way. A press meanwhile takes effect once they are in.
-  const incomplete = useIsFetching({ predicate: ({ state }) => state.data === undefined }) > 0;
+  // Its choices may be on their way, or out of date. A press takes effect once they are in.
+  const incomplete =
+    useIsFetching({ predicate: ({ state }) => state.data === undefined || state.isInvalidated }) >
+    0;
   const form = useRef<HTMLFormElement>(null);
   const pressed = useRef(false);
   useEffect(() => {

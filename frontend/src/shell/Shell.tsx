@@ -4,7 +4,7 @@ import { useState } from "react";
 import { Link, Outlet, useLocation } from "react-router";
 
 import { Enrolment } from "../account/Enrolment";
-import { api, body, type Schema } from "../api/client";
+import type { Schema } from "../api/client";
 import { useAction } from "../api/queries";
 import { Entrance } from "../entrance/Entrance";
 import { SignInPage } from "../entrance/pages";
@@ -12,12 +12,12 @@ import { useLiveUpdates } from "../jobs/live";
 import { Pending } from "./Failure";
 import { Logo } from "./Logo";
 import { MeContext, teamsAs } from "./me";
-import { useSitting } from "./useSitting";
+import { signOut, useSitting } from "./useSitting";
 
 export function Shell() {
-  const me = useSitting();
-  if (me.data === undefined) return <Pending error={me.error} />;
-  return me.data ? <Admitted me={me.data} /> : <SignInPage />;
+  const { me, error } = useSitting();
+  if (me === undefined) return <Pending error={error} />;
+  return me ? <Admitted me={me} /> : <SignInPage />;
 }
 
 function Admitted({ me }: { me: Schema<"Me"> }) {
@@ -35,10 +35,7 @@ function Admitted({ me }: { me: Schema<"Me"> }) {
 function SignedIn({ me }: { me: Schema<"Me"> }) {
   useLiveUpdates();
   const { pathname } = useLocation();
-  // A fresh page, so that no patient's data stays in memory.
-  const signOut = useAction(() =>
-    body(api.POST("/api/sign-out/")).then(() => location.assign("/")),
-  );
+  const leave = useAction(signOut);
   const [clinician, admin] = [teamsAs(me, "clinician").length, teamsAs(me, "admin").length];
   const pages = [
     { to: "/", label: "Worklist", shown: clinician || !me.teams.length },
@@ -102,7 +99,7 @@ function SignedIn({ me }: { me: Schema<"Me"> }) {
               <Menu.Item component="a" href="/api/docs/">
                 API reference
               </Menu.Item>
-              <Menu.Item onClick={() => signOut.mutate()}>Sign out</Menu.Item>
+              <Menu.Item onClick={() => leave.mutate()}>Sign out</Menu.Item>
             </Menu.Dropdown>
           </Menu>
         </Group>

@@ -1,7 +1,6 @@
 import {
   Anchor,
   Button,
-  FileButton,
   Group,
   NativeSelect,
   Paper,
@@ -21,12 +20,13 @@ import { pollWhileActive } from "../jobs/live";
 import { teamsAs, useMe } from "../shell/me";
 import { Page } from "../shell/Page";
 import { useTeam } from "../shell/useTeam";
+import { FileChooser } from "../upload/FileChooser";
 import { Transfers } from "../upload/TransferCard";
 import { startTransfer } from "../upload/transfers";
 import { Converted } from "./Converted";
 import { useFilters } from "./useFilters";
 
-export function StudioPage() {
+export function Component() {
   const { team, teamSelect, forTeam } = useTeam();
   const navigate = useNavigate();
   const filters = useFilters(team);
@@ -68,18 +68,9 @@ export function StudioPage() {
             value={model}
             onChange={({ target }) => choose(target.value)}
           />
-          <FileButton
-            key={data?.count}
-            multiple
-            onChange={convert}
-            inputProps={{ "aria-label": "Files to convert" }}
-          >
-            {(props) => (
-              <Button {...props} disabled={!model}>
-                Choose files
-              </Button>
-            )}
-          </FileButton>
+          <FileChooser label="Files to convert" multiple disabled={!model} onFiles={convert}>
+            Choose files
+          </FileChooser>
         </Offer>
         <Offer
           title="Live camera"

@@ -1,4 +1,4 @@
-import { Anchor, Button, FileButton, Group, Menu, NativeSelect, Text } from "@mantine/core";
+import { Anchor, Button, Group, Menu, NativeSelect, Text } from "@mantine/core";
 import { IconChevronDown } from "@tabler/icons-react";
 import { useState } from "react";
 
@@ -7,6 +7,7 @@ import { useAction } from "../api/queries";
 import { titleOf } from "../models/queries";
 import { Confirm } from "../shell/Confirm";
 import { count, moment } from "../shell/format";
+import { FileChooser } from "../upload/FileChooser";
 import { succeeded } from "./jobs";
 import { useReading } from "./notes/queries";
 import type { Series, Version } from "./series";
@@ -89,17 +90,15 @@ export function Versions({ series, shown, edited, onShow }: Props) {
         >
           {segmented ? "Segment again" : "Segment this series"}
         </Button>
-        <FileButton
-          key={addLabels.submittedAt}
-          onChange={(file) => file && addLabels.mutate(file)}
-          inputProps={{ "aria-label": "Labels to import" }}
+        <FileChooser
+          label="Labels to import"
+          size="xs"
+          variant="default"
+          loading={addLabels.isPending}
+          onFiles={([file]) => addLabels.mutate(file)}
         >
-          {(props) => (
-            <Button size="xs" variant="default" loading={addLabels.isPending} {...props}>
-              Import labels
-            </Button>
-          )}
-        </FileButton>
+          Import labels
+        </FileChooser>
       </Group>
     </>
   );

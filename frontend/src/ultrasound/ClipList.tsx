@@ -1,4 +1,4 @@
-import { Button, FileButton, NavLink } from "@mantine/core";
+import { NavLink } from "@mantine/core";
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { Link, Navigate } from "react-router";
@@ -6,6 +6,7 @@ import { Link, Navigate } from "react-router";
 import { api, body, type Schema } from "../api/client";
 import { JobCard } from "../jobs/JobCard";
 import { NotFound, Pending } from "../shell/Failure";
+import { FileChooser } from "../upload/FileChooser";
 import { Transfers } from "../upload/TransferCard";
 import { startTransfer } from "../upload/transfers";
 
@@ -28,7 +29,6 @@ export function ClipList({ study, shown }: { study: Study; shown?: string }) {
   const { query, clips } = useClips(study);
   const [jobId, setJobId] = useState<string>();
   const add = (files: File[]) =>
-    files.length &&
     startTransfer(files, study.team, study.id, async (uploads) => {
       const answer = await api.POST("/api/clips/", { body: { uploads, study: study.id } });
       setJobId(answer.data?.job);
@@ -59,18 +59,9 @@ export function ClipList({ study, shown }: { study: Study; shown?: string }) {
       </div>
       <Transfers place={study.id} />
       {arrival && (arrival.state !== "succeeded" || remarked) && <JobCard job={arrival} />}
-      <FileButton
-        key={arrival?.id}
-        multiple
-        onChange={add}
-        inputProps={{ "aria-label": "Ultrasound to add" }}
-      >
-        {(props) => (
-          <Button {...props} size="xs" variant="default">
-            Add ultrasound
-          </Button>
-        )}
-      </FileButton>
+      <FileChooser label="Ultrasound to add" multiple size="xs" variant="default" onFiles={add}>
+        Add ultrasound
+      </FileChooser>
     </>
   );
 }

@@ -26,7 +26,7 @@ import { RangeForm } from "./RangeForm";
 
 const TAG_KEYS = "123456789qwetyiopsdf";
 
-export function AnnotatePage() {
+export function Component() {
   const { data: campaign, error } = useCampaign();
   return campaign ? (
     <Annotating key={campaign.id} campaign={campaign} />
