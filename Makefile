@@ -38,10 +38,15 @@ types: frontend/node_modules/.package-lock.json
 	"$(BIN)/viscera" manage spectacular --fail-on-warn --file .venv/openapi.yaml
 	$(NPM) run --silent types
 
-benchmarks: setup .venv/test-tools
+# ONLY names benchmarks, or the groups speed, quality and endurance.
+benchmarks: setup .venv/test-tools .venv/ohif
 	deploy/system-packages.sh benchmarks
 	"$(BIN)/pip" install --quiet -r benchmarks/requirements.txt
-	"$(BIN)/python" -m benchmarks
+	"$(BIN)/python" -m benchmarks $(ONLY)
+
+.venv/ohif: | .venv/installed
+	$(NPM) pack --silent --pack-destination ../.venv @ohif/app@3.12.10
+	mkdir $@ && tar -xzf .venv/ohif-app-3.12.10.tgz -C $@ --strip-components 2 package/dist
 
 .venv/installed: requirements.txt pyproject.toml
 	PYTHON=$(PYTHON) deploy/system-packages.sh run

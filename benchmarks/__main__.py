@@ -7,8 +7,8 @@ from benchmarks.figures import Figure
 
 GROUPS = {
     "speed": "startup commands api screens reading segmentation viewer rendering streaming "
-    "campaigns training filters camera despeckling worklist",
-    "quality": "annotating one_click placing outlining",
+    "campaigns training filters camera despeckling cascade worklist",
+    "quality": "refusals annotating one_click placing outlining",
     "endurance": "big_upload faults file_fuzz api_fuzz memory",
 }
 

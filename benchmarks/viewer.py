@@ -1,6 +1,7 @@
 """The reading room in Chromium, on studies of 50, 500 and 2,000 slices over loopback."""
 
 import time
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -8,13 +9,14 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from playwright.sync_api import expect, sync_playwright
 
-from benchmarks.figures import Figure, Figures, slow_end
-from benchmarks.scans import long_scan
-from inference.volumes.formats.nifti import write_nifti
+from benchmarks import ohif_peer
+from benchmarks.figures import Figure, Figures, against, slow_end
+from benchmarks.sizes import Inputs
 from tests.support.browser import launch, pane
+from tests.support.frames import folder_files, zipped
 from tests.support.site import Site
 
-OPENINGS, MOVES = 3, 30
+OPENINGS, MOVES, WINDOW = 3, 30, {"width": 1440, "height": 860}
 WATCHING = """
 const painted = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
 window.shown = (holds) => new Promise((done) => {
@@ -39,31 +41,47 @@ for (const type of ["pointermove", "keydown"])
 
 
 def run() -> Figures:
-    with TemporaryDirectory() as folder, Site(Path(folder)) as site:
-        for slices, step_mm in (50, 4), (500, 0.8), (2000, 0.8):
-            write_nifti(long_scan(slices, step_mm), path := Path(folder) / "scan.nii.gz")
+    with (
+        TemporaryDirectory() as folder,
+        Site(Path(folder)) as site,
+        sync_playwright() as playwright,
+    ):
+        browser = launch(playwright)
+        for slices in 50, 500, 2000:
             clinician = site.new_team()["clinician"]
-            study = clinician.upload(path.read_bytes())["result"]["studies"][0]
-            for figure in _time_study(clinician, study):
+            with TemporaryDirectory() as scratch:
+                series = Inputs(Path(scratch), slices, 0, 0).series
+                study = clinician.upload(zipped(folder_files(series)))["result"]["studies"][0]
+            for figure in _time_study(browser, clinician, study):
                 yield replace(figure, name=f"{slices:,} slices: {figure.name}")
 
 
-def _time_study(clinician, study: str) -> Figures:
-    with sync_playwright() as playwright:
-        browser, cookie, openings, context = launch(playwright), clinician.cookie(), [], None
+def _time_study(browser, clinician, study: str) -> Figures:
+    cookie = clinician.cookie()
+
+    @contextmanager
+    def opened(url, script):
+        """With an empty cache."""
+        with browser.new_page(viewport=WINDOW, service_workers="block") as page:
+            page.context.add_cookies([cookie])
+            page.add_init_script(script)
+            page.goto(url, wait_until="commit")
+            yield page, np.divide(page.evaluate("opened"), 1000)
+
+    def openings(url, script):
         for _ in range(OPENINGS):
-            if context:
-                context.close()
-            context = browser.new_context(viewport={"width": 1440, "height": 860})
-            context.add_cookies([cookie])
-            context.add_init_script(WATCHING)
-            page = context.new_page()
-            page.goto(f"{clinician.site.url}/studies/{study}", wait_until="commit")
-            openings.append(page.evaluate("opened"))
-        first, whole = np.transpose(openings) / 1000
-        beside = f"at worst {first.max():.2f}; everything after {np.median(whole):.1f}"
-        yield Figure("first slice, with an empty cache", np.median(first), "s", beside, at_most=1)
+            with opened(url, script) as (_, taken_s):
+                yield taken_s
+
+    ours = f"{clinician.site.url}/studies/{study}", WATCHING
+    first, whole = np.transpose([*openings(*ours)])
+    beside = f"at worst {first.max():.2f}; everything after {np.median(whole):.1f}"
+    yield Figure("first slice", np.median(first), "s", beside, at_most=1)
+    with opened(*ours) as (page, _):
         yield from _work(page)
+    with ohif_peer.in_ohif(clinician) as url:
+        peer_s = np.median([*openings(url, ohif_peer.WATCHING)])
+    yield against("first slice", np.median(first), "OHIF", peer_s)
 
 
 def _work(page) -> Figures:

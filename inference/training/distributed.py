@@ -44,12 +44,12 @@ class Crew:
 
 @contextmanager
 def assembled() -> Iterator[Crew]:
-    device = best_device()
     if int(os.environ.get("WORLD_SIZE", 1)) == 1:
-        yield Crew(device)
+        yield Crew(best_device())
         return
-    if device.type == "cuda":
+    if torch.cuda.is_available():
         torch.cuda.set_device(int(os.environ["LOCAL_RANK"]))
+    device = best_device()
     distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
     try:
         yield Crew(device, distributed.get_rank(), distributed.get_world_size())

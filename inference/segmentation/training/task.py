@@ -74,10 +74,11 @@ class SegmentationTask(Task[Batch]):
     def step(self, batch: Batch, fraction: float) -> dict[str, float]:
         self.network.train(fraction < FREEZE_STATISTICS_AT)
         self.network.zero_grad()
-        for layer in self.network.modules():
-            if isinstance(layer, nn.BatchNorm3d):
-                # A short memory at first, while the weights still change fast.
-                layer.momentum = max(10 / (int(layer.num_batches_tracked or 0) + 10), 0.02)
+        norms = [layer for layer in self.network.modules() if isinstance(layer, nn.BatchNorm3d)]
+        # A short memory at first, while the weights still change fast.
+        momentum = max(10 / (int(norms[0].num_batches_tracked or 0) + 10), 0.02)
+        for norm in norms:
+            norm.momentum = momentum
 
         coarse = forward(self.network.locator, batch[0])
         location, orientation = cross_entropy(*coarse)
