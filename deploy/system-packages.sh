@@ -26,6 +26,7 @@ test)
   need "command -v dcm2niix" dcm2niix
   need "command -v Orthanc || test -x /usr/sbin/Orthanc" orthanc
   need "command -v openssl" openssl
+  need "command -v curl" curl
   need "command -v initdb || ls /usr/lib/postgresql/*/bin/initdb" postgresql
   need "command -v redis-server" redis-server
   need "command -v nginx || test -x /usr/sbin/nginx" nginx-light
