@@ -9,12 +9,31 @@ from pathlib import Path
 
 import uvicorn
 from django.conf import settings
-from django.utils.module_loading import import_string
 from filelock import FileLock, Timeout
 
 from webapp.asgi import application
 from webapp.core.chores import on_duty, repeating
+from webapp.core.storage import delete_discarded
+from webapp.datasets.models import clear_drafts
+from webapp.exchange.receiving import follow_settings
+from webapp.exchange.watching import check_folders
+from webapp.jobs.models import clear_old_jobs
 from webapp.jobs.worker import working
+from webapp.operation.tidying import tidy_daily
+from webapp.streams.models import clear_expired
+from webapp.studies.models import clear_waiting_instances
+from webapp.uploads.intake import clear_abandoned, import_quiet_batches
+
+CHORES: dict[Callable[[], object], float] = {
+    import_quiet_batches: 1,
+    follow_settings: 1,
+    check_folders: 2,
+    delete_discarded: 60,
+    clear_expired: 600,
+    clear_drafts: 600,
+    **dict.fromkeys([clear_old_jobs, clear_abandoned, clear_waiting_instances, tidy_daily], 3600),
+}
+"""What the site does in the background, and how many seconds it rests in between."""
 
 
 class Server(uvicorn.Server):
@@ -38,8 +57,8 @@ class Server(uvicorn.Server):
         self.queues, self.on_ready, self.background = queues, on_ready, ExitStack()
         # Now, since two threads that import pydicom at once can leave it half made.
         import_module(settings.ROOT_URLCONF)
-        self.chores = {import_string(name): rest_s for name, rest_s in settings.CHORES.items()}
         gc.freeze()  # Or each full collection would stop all requests to walk those imports.
+        gc.enable()
         self.duty = FileLock(settings.DATA / "serve.lock", thread_local=False)
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
@@ -54,7 +73,7 @@ class Server(uvicorn.Server):
             with suppress(Timeout):
                 self.background.enter_context(self.duty.acquire(blocking=False))
                 on_duty.set()
-                self.background.enter_context(repeating(self.chores))
+                self.background.enter_context(repeating(CHORES))
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         await super().shutdown(sockets)

@@ -1,6 +1,5 @@
 """Django's settings. All that a site can change comes from the environment: docs/running.md."""
 
-import math
 import secrets
 from datetime import timedelta
 from pathlib import Path
@@ -13,7 +12,6 @@ from filelock import FileLock
 from platformdirs import user_data_path
 
 from webapp.core import services
-from webapp.jobs.kinds import EVERYONE, JobKind, Queue
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
@@ -211,70 +209,6 @@ TURN_URLS = env.list("VISCERA_TURN_URL", default=[])
 TURN_SECRET = TURN_URLS and services.required(env, "VISCERA_TURN_SECRET", "a TURN server is set")
 CLIP_IMPORT = "webapp.ultrasound.importing.ClipImport"
 """Takes the ultrasound in an upload. By name, since it builds on the studies that call it."""
-
-DAY_S = 24 * 3600
-JOB_KINDS = {
-    "import": JobKind("import", "webapp.studies.importing.job.run"),
-    "sample": JobKind("import", "webapp.studies.importing.job.run_sample"),
-    "labels": JobKind("import", "webapp.studies.importing.labels.run"),
-    "segment": JobKind("inference", "webapp.studies.segmenting.run"),
-    "place": JobKind("inference", "webapp.ultrasound.placing.run"),
-    "export": JobKind("export", "webapp.studies.exporting.run"),
-    "deidentify": JobKind("export", "webapp.studies.exporting.run_deidentified"),
-    "correct": JobKind("reading", "webapp.reading.correcting.run"),
-    "report": JobKind("reading", "webapp.reading.reporting.run"),
-    "publish": JobKind("export", "webapp.exchange.publishing.run"),
-    "deliver": JobKind("delivery", "webapp.exchange.delivering.run"),
-    "live": JobKind("live", "webapp.streams.hosting.run", time_limit_s=DAY_S),
-    "approved": JobKind("datasets", "webapp.datasets.importing.run_approved", time_limit_s=DAY_S),
-    "flight": JobKind("datasets", "webapp.datasets.generating.run_flight"),
-    **{
-        name: JobKind(queue, f"webapp.{handler}", EVERYONE, DAY_S)
-        for name, queue, handler in [
-            ("dataset", "datasets", "datasets.importing.run"),
-            ("tags", "datasets", "datasets.editing.run_tags"),
-            ("crop", "datasets", "datasets.editing.run_crop"),
-            ("sample-frames", "datasets", "datasets.generating.run_sample"),
-            ("smoke", "datasets", "datasets.generating.run_smoke"),
-            ("dataset-export", "datasets", "datasets.exporting.run"),
-            ("campaign", "datasets", "campaigns.preparing.run"),
-            ("cleansed", "datasets", "campaigns.preparing.run_publishing"),
-            ("for-rating", "datasets", "studio.for_rating.run"),
-            ("withdraw", "datasets", "withdrawal.withdrawing.run"),
-            ("suggest", "assistance", "datasets.suggesting.run"),
-            ("learn", "assistance", "campaigns.learning.run"),
-        ]
-    },
-    "convert": JobKind("conversion", "webapp.studio.converting.run", (), 7 * DAY_S),
-    "adopt": JobKind("scoring", "webapp.training.scoring.run_adoption", ("admin",)),
-    "score": JobKind("scoring", "webapp.training.scoring.run", ("admin",), DAY_S),
-    "train": JobKind("training", "webapp.training.running.run", ("admin",), math.inf),
-    "experiment": JobKind(
-        "training", "webapp.training.scoring.run_experiment", ("admin",), math.inf
-    ),
-}
-# The nicer a queue, the sooner it gives way: someone is watching a live session, and a clinician
-# is waiting for a scan.
-JOB_QUEUES = {
-    "live": Queue(at_once=4, niceness=0, keeps_child=False),
-    **dict.fromkeys(["import", "inference", "reading", "export", "delivery"], Queue()),
-    **dict.fromkeys(["datasets", "assistance", "conversion", "scoring"], Queue(niceness=15)),
-    "training": Queue(niceness=19, keeps_child=False),
-}
-
-CHORES = {
-    "webapp.streams.models.clear_expired": 600,
-    "webapp.jobs.models.clear_old_jobs": 3600,
-    "webapp.datasets.models.clear_drafts": 600,
-    "webapp.core.storage.delete_discarded": 60,
-    "webapp.operation.tidying.tidy_daily": 3600,
-    "webapp.uploads.intake.import_quiet_batches": 1,
-    "webapp.uploads.intake.clear_abandoned": 3600,
-    "webapp.studies.models.clear_waiting_instances": 3600,
-    "webapp.exchange.watching.check_folders": 2,
-    "webapp.exchange.receiving.follow_settings": 1,
-}
-"""What the site does in the background, and how many seconds it rests in between."""
 
 _logs_json = env.bool("VISCERA_JSON_LOGS", HOSPITAL)
 LOGGING = {

@@ -72,11 +72,9 @@ class Site:
         self.start()
 
     def children(self):
-        return [
-            child
-            for child in psutil.Process(self.process.pid).children()
-            if _alive(child) and "spawn_main" in " ".join(child.cmdline())
-        ]
+        """Those that do jobs, which are the children of its nursery."""
+        site = psutil.Process(self.process.pid)
+        return list(filter(_alive, set(site.children(recursive=True)) - set(site.children())))
 
     def stored_files(self):
         """Each one's name, with a function that reads it."""

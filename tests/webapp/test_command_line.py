@@ -108,11 +108,7 @@ def test_doctor_says_what_the_machine_offers():
     ("code", "heavy"),
     [
         ("import webapp.cli.main", "numpy django"),
-        (
-            "import django; django.setup(); import webapp.server, webapp.urls; "
-            "[__import__(name.rpartition('.')[0]) for name in django.conf.settings.CHORES]",
-            "torch wgpu aiortc",
-        ),
+        ("import django; django.setup(); import webapp.server, webapp.urls", "torch wgpu aiortc"),
     ],
 )
 def test_heavy_libraries_stay_out_of_the_help_and_the_web_process(code, heavy):

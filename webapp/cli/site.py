@@ -1,5 +1,6 @@
 """Commands that run or manage the site."""
 
+import gc
 import os
 import signal
 import socket
@@ -10,6 +11,7 @@ from typing import Annotated
 from typer import Argument, Context, Option
 
 from inference.refusal import Refusal
+from webapp.jobs.kinds import JOB_QUEUES
 
 Queues = Annotated[
     str | None, Option(help="The job queues to work on, with commas; all by default")
@@ -59,6 +61,7 @@ def serve(
     if lan or host == "0.0.0.0":
         os.environ.setdefault("VISCERA_HOSTS", ",".join([*addresses, *names]))
     open_site()
+    gc.disable()  # Until the server has imported all that it needs, which is no garbage.
     from django.conf import settings
     from django.db import connection
     from filelock import Timeout
@@ -164,11 +167,7 @@ def open_site() -> None:
 
 
 def _queues(names: str | None) -> list[str]:
-    from django.conf import settings
-
-    chosen = [*settings.JOB_QUEUES] if names is None else [n for n in names.split(",") if n]
-    if unknown := set(chosen) - set(settings.JOB_QUEUES):
-        raise Refusal(
-            f"There is no queue {unknown.pop()}. There are: {', '.join(settings.JOB_QUEUES)}."
-        )
+    chosen = [*JOB_QUEUES] if names is None else [n for n in names.split(",") if n]
+    if unknown := set(chosen) - set(JOB_QUEUES):
+        raise Refusal(f"There is no queue {unknown.pop()}. There are: {', '.join(JOB_QUEUES)}.")
     return chosen

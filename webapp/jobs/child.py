@@ -1,32 +1,48 @@
 """The process that does jobs' work. It stays warm between them, and can be killed at any time."""
 
+import gc
 import logging
 import multiprocessing
 import os
-import signal
+import sys
 import threading
 import time
-import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from multiprocessing import forkserver
 from multiprocessing.connection import Connection
 from typing import Any
 
-import django
+from django.db import Error, connection
+from django.utils.module_loading import import_string
 
 from inference.refusal import Refusal
+from webapp.core.outages import outage_in
+from webapp.jobs.kinds import JOB_KINDS, JOB_QUEUES
+from webapp.jobs.models import Job
+from webapp.jobs.work import POSTPONEMENTS_S, ClaimLost, TryLater, Work
 
 logger = logging.getLogger(__name__)
 PROGRESS_INTERVAL_S = 0.2
 DONE = "done"
 OUTAGE_WAIT_S, MOST_OUTAGES = 5, 720
-PREWARMED = ("import", "inference")
+
+
+def start_nursery(queues: Collection[str]) -> None:
+    """It imports what these queues need in the background. A child then starts in no time."""
+    handlers = (kind.handler for kind in JOB_KINDS.values() if kind.queue in queues)
+    modules = ["webapp.jobs.nursery", *(handler.rpartition(".")[0] for handler in handlers)]
+    # Or it would import from the current folder first.
+    os.environ.update(PYTHONSAFEPATH="1", PYTHONPATH=os.pathsep.join(sys.path))
+    forkserver.set_forkserver_preload(modules)
+    forkserver.ensure_running()
 
 
 class Child:
     """The worker's handle on one such process."""
 
     def __init__(self, queue: str) -> None:
-        context = multiprocessing.get_context("spawn")
+        """Waits for the nursery, if that is still importing."""
+        context = multiprocessing.get_context("forkserver")
         self.pipe, theirs = context.Pipe()
         self.process = context.Process(target=_serve, args=(theirs, queue), daemon=True)
         self.process.start()
@@ -38,19 +54,10 @@ class Child:
 
 
 def _serve(pipe: "Connection[Any, Any]", queue: str) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
-    warnings.simplefilter("ignore")  # Libraries' warnings quote the data that caused them.
+    gc.freeze()  # So that collections leave the memory that all children share alone.
+    gc.enable()
+    os.nice(JOB_QUEUES[queue].niceness)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    django.setup()
-    from django.conf import settings
-    from django.db import connection
-    from django.utils.module_loading import import_string
-
-    kinds = {name: kind for name, kind in settings.JOB_KINDS.items() if kind.queue == queue}
-    if hasattr(os, "nice"):
-        os.nice(settings.JOB_QUEUES[queue].niceness)
-    for kind in kinds.values() if queue in PREWARMED else ():
-        import_string(kind.handler)
     while True:
         try:
             job = pipe.recv()
@@ -67,9 +74,7 @@ def _exit_with_parent() -> None:
         os._exit(1)
 
 
-def _do(job: Any, handler: Callable[[Any], None], pipe: "Connection[Any, Any]") -> None:
-    from webapp.jobs.work import ClaimLost, Work
-
+def _do(job: Job, handler: Callable[[Work], None], pipe: "Connection[Any, Any]") -> None:
     sent_at, sent_stage = 0.0, ""
 
     def progress(fraction: float, stage: str) -> None:
@@ -89,12 +94,7 @@ def _do(job: Any, handler: Callable[[Any], None], pipe: "Connection[Any, Any]") 
             time.sleep(1)
 
 
-def _settled(job: Any, error: Exception) -> bool:
-    from django.db import Error, connection
-
-    from webapp.core.outages import outage_in
-    from webapp.jobs.work import POSTPONEMENTS_S, TryLater
-
+def _settled(job: Job, error: Exception) -> bool:
     try:
         connection.close()
         if (cause := outage_in(error)) and not isinstance(error, TryLater):

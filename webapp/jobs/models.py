@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any, Self
 
-from django.conf import settings
 from django.db import models, transaction
 from django.db.models import F, Q
 from django.db.models.functions import Now
@@ -14,7 +13,7 @@ from django.utils import timezone
 from webapp.accounts.models import MemberQuerySet, Role, Team, TeamRow, User
 from webapp.core.news import publish
 from webapp.core.storage import delete_on_commit
-from webapp.jobs.kinds import JobKind
+from webapp.jobs.kinds import JOB_KINDS, JobKind
 
 MAX_CRASHES = 3
 QUEUED = "queued"
@@ -35,9 +34,7 @@ def announce(team_id: int, job: "Job | None" = None) -> None:
 class JobQuerySet(MemberQuerySet["Job"]):
     def visible_to(self, user: User) -> Self:
         def kinds(role: str | None) -> list[str]:
-            return [
-                name for name, kind in settings.JOB_KINDS.items() if role in (kind.roles or [None])
-            ]
+            return [name for name, kind in JOB_KINDS.items() if role in (kind.roles or [None])]
 
         allowed = Q(kind__in=kinds(None), created_by=user)
         for role in Role:
@@ -95,7 +92,7 @@ class Job(TeamRow):
 
     @property
     def how(self) -> JobKind:
-        return settings.JOB_KINDS[self.kind]
+        return JOB_KINDS[self.kind]
 
     @property
     def attempt_name(self) -> str:

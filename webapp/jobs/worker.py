@@ -4,13 +4,13 @@ import logging
 import threading
 import time
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 from queue import Empty, SimpleQueue
 from typing import Any
 
 import dramatiq
-from django.conf import settings
 from django.db import DatabaseError, close_old_connections
 from django.db.models.functions import Now
 from dramatiq.brokers.stub import StubBroker
@@ -18,7 +18,8 @@ from dramatiq.brokers.stub import StubBroker
 from webapp.core import news
 from webapp.core.chores import repeating
 from webapp.core.logs import log_failure
-from webapp.jobs.child import DONE, PREWARMED, Child
+from webapp.jobs.child import DONE, Child, start_nursery
+from webapp.jobs.kinds import JOB_KINDS, JOB_QUEUES
 from webapp.jobs.models import QUEUED, Job, Worker, announce
 from webapp.jobs.work import clean_up_after, clear_scratch
 
@@ -39,12 +40,10 @@ class Lane:
         broker = StubBroker(middleware=[])
         self.actor = dramatiq.actor(actor_name=queue, broker=broker)(self._on_message)
         self.threads = dramatiq.Worker(
-            broker, worker_threads=settings.JOB_QUEUES[queue].at_once, worker_timeout=200
+            broker, worker_threads=JOB_QUEUES[queue].at_once, worker_timeout=200
         )
         broker.emit_after("process_boot")
         self.threads.start()
-        if queue in PREWARMED:
-            self.idle.put(Child(queue))
 
     def wake(self, job_id: str) -> None:
         if job_id not in self.sent:
@@ -69,17 +68,18 @@ class Lane:
             close_old_connections()
 
     def _run(self, job: Job) -> None:
-        child, reusable, started = self._live_child(), False, time.monotonic()
+        child, reusable, started = None, False, time.monotonic()
         self.busy.add(str(job.pk))
         try:
             job.write(stage="Starting")
-            reusable = self._watch(job, child) and settings.JOB_QUEUES[self.queue].keeps_child
+            child = self._live_child()
+            reusable = self._watch(job, child) and JOB_QUEUES[self.queue].keeps_child
         except (EOFError, ConnectionError):
             job.crashed()
         finally:
-            if reusable:
+            if child and reusable:
                 self.idle.put(child)
-            else:
+            elif child:
                 child.kill()
             self.busy.discard(str(job.pk))
         clean_up_after(job)
@@ -125,6 +125,8 @@ class Lane:
 @contextmanager
 def working(queues: Sequence[str]) -> Iterator[None]:
     """Run the jobs of `queues` until the block ends."""
+    if queues:
+        start_nursery(queues)
     worker = Worker.of_this_process(queues)
     lanes = {queue: Lane(queue, worker) for queue in queues}
 
@@ -150,10 +152,8 @@ def working(queues: Sequence[str]) -> Iterator[None]:
             yield
     finally:
         news.heard.disconnect(wake)
-        for lane in lanes.values():
-            lane.stopping.set()
-        for lane in lanes.values():
-            lane.stop()
+        with ThreadPoolExecutor(len(JOB_QUEUES)) as pool:
+            list(pool.map(Lane.stop, lanes.values()))
         # In a thread, as this may be the server's event loop.
         (leaving := threading.Thread(target=_sign_off, args=[worker])).start()
         leaving.join(5)
@@ -168,5 +168,5 @@ def _sign_off(worker: Worker) -> None:
 def _wake_for_due_jobs() -> None:
     due = Job.objects.filter(state=Job.State.QUEUED, due_at__lte=Now())
     for job in due.order_by("due_at").only("kind"):
-        if job.kind in settings.JOB_KINDS:  # Else it is a later Viscera's, during an upgrade.
+        if job.kind in JOB_KINDS:  # Else it is a later Viscera's, during an upgrade.
             news.heard.send(None, group=QUEUED, message=job.waking)

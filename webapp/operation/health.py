@@ -17,6 +17,7 @@ from pydantic import BaseModel
 
 from webapp.core import news
 from webapp.core.outages import Outage
+from webapp.jobs.kinds import JOB_KINDS, JOB_QUEUES
 from webapp.jobs.models import Job, Worker
 from webapp.operation.identity import MARKER
 
@@ -77,12 +78,12 @@ def workers() -> list[WorkerState]:
 def queues(known: list[WorkerState]) -> list[QueueState]:
     now, counts = timezone.now(), Counter[tuple[str, str]]()
     lately_failed = Q(state=Job.State.FAILED, created_at__gt=now - timedelta(days=1))
-    jobs = Job.objects.filter(Q(state__in=Job.ACTIVE) | lately_failed, kind__in=settings.JOB_KINDS)
-    waits = dict.fromkeys(settings.JOB_QUEUES, 0.0)
+    jobs = Job.objects.filter(Q(state__in=Job.ACTIVE) | lately_failed, kind__in=JOB_KINDS)
+    waits = dict.fromkeys(JOB_QUEUES, 0.0)
     for kind, state, count, due in jobs.values_list("kind", "state").annotate(
         Count("pk"), Min("due_at")
     ):
-        counts[(queue := settings.JOB_KINDS[kind].queue), state] += count
+        counts[(queue := JOB_KINDS[kind].queue), state] += count
         if state == Job.State.QUEUED:
             waits[queue] = max(waits[queue], (now - due).total_seconds())
     return [
