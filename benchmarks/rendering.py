@@ -4,6 +4,8 @@ Picture quality is PSNR against the same renderer's own picture at a very fine s
 longest step at which it is as good as ours, or the shortest on the list if it never is.
 """
 
+import asyncio
+import time
 from functools import partial
 
 import numpy as np
@@ -17,12 +19,13 @@ from inference.rendering.camera import orbit
 from inference.rendering.caster import RayCaster
 from inference.rendering.device import graphics_device
 from inference.rendering.look import Look, Quality
-from inference.rendering.presets import presets_for
-from inference.streaming.hologram import COARSEST_LEVEL, moving_quality
-from inference.streaming.pacing import Ladder, rung
+from inference.rendering.presets import PRESETS, presets_for
+from inference.streaming.encoder import Encoder, stamped
+from inference.streaming.hologram import COARSEST_LEVEL, in_turn, moving_quality
+from inference.streaming.pacing import BitRate, Ladder, rung
 
 SIDE, HEADSET = 512, (1440, 936)
-VTK_STEPS_MM = (2, 1.6, 1.3, 1.1, 0.9, 0.75, 0.6, 0.5, 0.4, 0.3)
+VTK_STEPS_MM = (3, 2.5, 2, 1.6, 1.3, 1.1, 0.9, 0.75, 0.6, 0.5, 0.4, 0.3)
 CONVERGED = Quality(step_voxels=0.2, shade_every=0)
 
 
@@ -53,6 +56,23 @@ def run() -> Figures:
         render = partial(ours.render, Look(preset), eyes, HEADSET, Quality())
         rate, least = 1 / seconds(render, 50) if on_a_gpu else None, 300 if name == "bone" else 120
         yield Figure(f"{name}, stereo at 2×1440×936 on a GPU", rate, "a second", at_least=least)
+    rate = asyncio.run(_shared(ours, HEADSET, 4, 300)) if on_a_gpu else None
+    yield Figure("bone, each of four headsets on a GPU, encoded", rate, "a second", at_least=60)
+
+
+async def _shared(caster: RayCaster, size: tuple[int, int], headsets: int, frames: int) -> float:
+    """The slowest one's rate. As in a session, they render in turn and encode side by side."""
+
+    async def rate(turn_degrees: float) -> float:
+        encoder, look, started = Encoder(), Look(PRESETS["bone"]), time.perf_counter()
+        for number in range(frames):
+            turn = turn_degrees + number / 2
+            eyes = orbit(caster.centre, 1500, size[0] / size[1], turn_degrees=turn, stereo=True)
+            picture = await in_turn(partial(caster.render, look, eyes, size, Quality()))
+            await asyncio.to_thread(encoder.encode, stamped(picture, number), BitRate.per_s, False)
+        return frames / (time.perf_counter() - started)
+
+    return min(await asyncio.gather(*(rate(360 * at / headsets) for at in range(headsets))))
 
 
 def _moving(caster: RayCaster) -> Figures:

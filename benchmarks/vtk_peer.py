@@ -1,4 +1,4 @@
-"""VTK's CPU ray caster, given the same scan, transfer function and camera."""
+"""VTK's CPU ray caster, given the same scan, transfer function, light and camera."""
 
 import numpy as np
 import vtk
@@ -24,6 +24,11 @@ class VtkCaster:
         self.volume, self.renderer = vtk.vtkVolume(), vtk.vtkRenderer()
         self.volume.SetMapper(self.mapper)
         self.renderer.AddVolume(self.volume)
+        # Its default light has no ambient part, and a dimmer picture scores a higher PSNR.
+        light = vtk.vtkLight()
+        light.SetLightTypeToHeadlight()
+        light.SetAmbientColor(1, 1, 1)
+        self.renderer.AddLight(light)
         self.window = vtk.vtkRenderWindow()
         self.window.SetOffScreenRendering(True)
         self.window.SetMultiSamples(0)
