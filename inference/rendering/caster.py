@@ -15,7 +15,7 @@ from inference.rendering.device import graphics_device
 from inference.rendering.levels import BRICK, CHANNELS, Block, brick_extremes, masks_of, texture_of
 from inference.rendering.look import MAX_PLANES, Look, Quality
 from inference.rendering.presets import Preset
-from inference.rendering.skipping import distances, label_surfaces
+from inference.rendering.skipping import brick_codes, label_surfaces
 from inference.volumes.geometry import Vector, bounding_box, transform
 from inference.volumes.hounsfield import in_hounsfield_units
 from inference.volumes.structures import colour_of
@@ -147,7 +147,7 @@ class RayCaster:
         channels = tuple(
             c for c in range(CHANNELS) if self.masks and c + 1 not in look.hidden_labels
         )
-        occupancy = self._occupancy(level, preset.low if look.show_scan else np.inf, channels)
+        occupancy = self._occupancy(level, preset if look.show_scan else None, channels)
         spacing_mm = level.block.spacing_mm
         voxel_mm = float(spacing_mm.prod() ** (1 / 3))
         has_parts = self.nested and len(channels) > 1
@@ -166,7 +166,7 @@ class RayCaster:
             opacities,
             (*occupancy.low, (preset.high - preset.low) / 100),
             (*occupancy.high, preset.at(np.array(preset.high))[3]),
-            (*size, len(views), picking),
+            (*size, min(len(look.planes), MAX_PLANES), picking),
             (preset.low, preset.high, look.show_scan, look.brightness),
             (max(quality.step_voxels * voxel_mm, SHORTEST_STEP_MM), quality.shade_every),
             (0.8 * (self.masks or level.block).spacing_mm.max(), 0.8 * voxel_mm),
@@ -197,14 +197,18 @@ class RayCaster:
         return np.frombuffer(self.device.queue.read_buffer(self.pixels, 0, byte_count), np.uint32)
 
 
-def _find_occupancy(level: Level, low: float, channels: tuple[int, ...]) -> Occupancy:
-    occupied = level.brick_maxima > low
+def _find_occupancy(level: Level, preset: Preset | None, channels: tuple[int, ...]) -> Occupancy:
+    """Without a preset, only labels are drawn."""
+    shares = np.zeros(level.brick_maxima.shape, np.float32)
+    if preset:
+        shares = (level.brick_maxima - np.float32(preset.low)) / (preset.high - preset.low)
+    occupied = shares > 0
     if level.label_surfaces is not None:
         occupied |= level.label_surfaces[list(channels)].any(axis=0)
     box = (bounding_box(occupied) or (slice(0, 0),) * 3)[::-1]
     last = np.array(level.block.values.shape[::-1]) - 1
     return Occupancy(
-        texture_of(np.stack([distances(occupied), level.brick_maxima], axis=-1), "float16"),
+        texture_of(brick_codes(occupied, shares)[..., None], "int8"),
         np.array([side.start for side in box]) * float(BRICK),
         np.minimum(np.array([side.stop for side in box]) * BRICK, last - 1e-3),
     )

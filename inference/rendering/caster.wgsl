@@ -10,7 +10,7 @@ override LABELS: bool;
 const BRICK = 4.0;
 const TABLE_SIZE = 128.0;
 const STRIDE = 8;  // Steps between looks at the bricks.
-const OPAQUE = 0.01;
+const CEILINGS = 126.0;
 const PICKED_AT = 0.85;
 const SURFACE = vec2f(90.0, 165.0) / 255.0;
 
@@ -34,7 +34,7 @@ struct Frame {
     densest: f32,
     width: f32,
     height: f32,
-    view_count: f32,
+    plane_count: f32,
     picking: f32,
     low: f32,
     high: f32,
@@ -50,7 +50,7 @@ struct Frame {
 @group(0) @binding(1) var<storage, read_write> pixels: array<u32>;
 @group(0) @binding(2) var linear: sampler;
 @group(0) @binding(3) var scan: texture_3d<f32>;
-@group(0) @binding(4) var bricks: texture_3d<f32>;  // Distance to an occupied one; largest value.
+@group(0) @binding(4) var bricks: texture_3d<i32>;  // See `brick_codes` in skipping.py.
 @group(0) @binding(5) var segments: texture_2d<f32>;
 @group(0) @binding(6) var masks: texture_3d<f32>;
 
@@ -92,7 +92,7 @@ fn ray_through(view: View, place: vec2f) -> Ray {
     let enters = min(to_low, to_high);
     ray.near = max(max(enters.x, enters.y), max(enters.z, 0.0));
     ray.far = smallest(max(to_low, to_high));
-    for (var index = 0; index < 6; index++) {
+    for (var index = 0; index < i32(frame.plane_count); index++) {
         let plane = frame.planes[index];
         let inside = plane.w - dot(plane.xyz, view.eye.xyz);
         let closing = dot(plane.xyz, ray.direction);
@@ -121,17 +121,17 @@ fn masks_at(ray: Ray, t: f32) -> vec4f {
     return saturate((soft - SURFACE.x) / (SURFACE.y - SURFACE.x)) * f32(within);
 }
 
-// The first step from `start` in an occupied brick or, `by_value`, in one with more than `least`.
+// The first step from `start` in a brick whose code is above `least`.
 // Steps stay on one lattice, so skipping never changes the picture.
-fn skipped(ray: Ray, start: f32, by_value: bool, least: f32) -> f32 {
+fn skipped(ray: Ray, start: f32, least: f32) -> f32 {
     var t = start;
     loop {
         let place = (ray.origin + t * ray.heading) / BRICK;
-        let brick = textureLoad(bricks, vec3i(place), 0).rg;
-        if select(brick.x == 0.0, brick.y > least, by_value) || t >= ray.far {
+        let brick = f32(textureLoad(bricks, vec3i(place), 0).r);
+        if brick > least || t >= ray.far {
             break;
         }
-        let to_wall = ray.ahead * (0.5 - fract(place)) + max(brick.x, 1.0) - 0.5;
+        let to_wall = ray.ahead * (0.5 - fract(place)) + max(-brick, 1.0) - 0.5;
         t += (floor(smallest(to_wall * ray.steps_per_brick)) + 1.0) * frame.step;
     }
     return t;
@@ -193,10 +193,11 @@ fn composite(ray: Ray) -> vec4f {
     var t = (floor(ray.near / frame.step) + 1.0) * frame.step;
     var front_masks = vec4f();
 
-    while before < ray.far && clear > OPAQUE {
+    let opaque = max(frame.shade_every / 3.0, 0.005);
+    while before < ray.far && clear > opaque {
         // The inside of a structure counts as empty, but must show where a plane has cut it open.
         let at_cut = LABELS && before == ray.near;
-        let next = skipped(ray, t, false, 0.0);
+        let next = skipped(ray, t, 0.0);
         if next > t && !at_cut {
             before = min(next - frame.step, ray.far);
             t = next;
@@ -231,7 +232,7 @@ fn composite(ray: Ray) -> vec4f {
             before = t;
             t += frame.step;
             steps++;
-            let enough = unlit.a > frame.shade_every || any(crossed > vec4f());
+            let enough = unlit.a > frame.shade_every || clear <= opaque || any(crossed > vec4f());
             if enough || at_cut || steps == STRIDE || before >= ray.far {
                 break;
             }
@@ -253,7 +254,8 @@ fn composite(ray: Ray) -> vec4f {
             depth = before;
         }
     }
-    return vec4f(colour, depth);
+    // What lies behind an early end is taken to look like what lies before it.
+    return vec4f(colour / select(1.0, 1.0 - clear, clear <= opaque), depth);
 }
 
 // The largest value from 0 to 1, and its distance.
@@ -261,7 +263,7 @@ fn maximum(ray: Ray) -> vec2f {
     var best = vec2f(frame.low, -1.0);
     var t = ceil(ray.near / frame.step) * frame.step;
     while t < ray.far && best.x < frame.high {
-        t = skipped(ray, t, true, best.x);
+        t = skipped(ray, t, 1.0 + CEILINGS * (best.x - frame.low) / (frame.high - frame.low));
         for (var index = 0; index < 4; index++) {
             let value = value_at(ray, ray.origin + t * ray.heading);
             if value > best.x && t < ray.far {
@@ -284,7 +286,7 @@ fn wall(ray: Ray, eye: vec3f) -> vec4f {
     var t = frame.step;
     var value = -1e4;
     while t < ray.far + frame.step && value < frame.low {
-        t = skipped(ray, t, false, 0.0);
+        t = skipped(ray, t, 0.0);
         for (var index = 0; index < 3 && value < frame.low; index++) {
             value = value_at(ray, ray.origin + t * ray.heading);
             t += frame.step;
@@ -322,15 +324,19 @@ fn wall(ray: Ray, eye: vec3f) -> vec4f {
 
 // Four by two is what a CPU runs in lockstep, and such neighbours share their cache lines.
 @compute @workgroup_size(4, 16)
-fn main(@builtin(global_invocation_id) id: vec3u) {
+fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
     let size = vec2f(frame.width, frame.height);
     if any(vec2f(id.xy) >= size) {
         return;
     }
-    let ray = ray_through(frame.views[id.z], (vec2f(id.xy) + 0.5) / size);
+    var view = frame.views[0];
+    if id.z == 1u {
+        view = frame.views[1];  // A CPU would fetch `views[id.z]` ray by ray.
+    }
+    let ray = ray_through(view, (vec2f(id.xy) + 0.5) / size);
     var result = vec4f(0.0, 0.0, 0.0, -1.0);
     if WALL {
-        result = wall(ray, frame.views[id.z].eye.xyz);
+        result = wall(ray, view.eye.xyz);
     } else if !MAXIMUM || LABELS {
         result = composite(ray);
     }
@@ -341,6 +347,6 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         result = vec4f(result.rgb + grey * (1.0 - result.rgb), select(result.a, depth, result.a < 0.0));
     }
     let colour = pack4x8unorm(vec4f(result.rgb * frame.brightness, 1.0));
-    let index = (id.y * u32(frame.view_count) + id.z) * u32(size.x) + id.x;
+    let index = (id.y * groups.z + id.z) * u32(size.x) + id.x;
     pixels[index] = select(colour, bitcast<u32>(result.a), frame.picking > 0.0);
 }

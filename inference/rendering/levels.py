@@ -1,8 +1,6 @@
 """A scan and its labels as 3D textures, at full and at halved resolutions."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -24,7 +22,7 @@ MASK_MM = 1.0
 FORMATS = {
     ("float16", 1): "r16float",
     ("float16", 4): "rgba16float",
-    ("float16", 2): "rg16float",
+    ("int8", 1): "r8sint",
     ("uint8", 4): "rgba8unorm",
 }
 
@@ -74,13 +72,14 @@ class Block:
         return Block(values, self.voxel_to_world @ scale)
 
 
-def brick_extremes(values: NDArray[Any], pick: Callable[[Any, Any], Any]) -> NDArray[Any]:
+def brick_extremes(values: NDArray[Any], pick: np.ufunc) -> NDArray[Any]:
     """The largest or smallest of the voxels that can be interpolated within each brick."""
     for axis in range(3):
-        last = values.shape[axis] - 1
-        starts = np.arange(0, last + 1, BRICK)
-        layers = (values.take(np.minimum(starts + at, last), axis) for at in range(BRICK + 1))
-        values = reduce(pick, layers)
+        along = np.moveaxis(values, axis, 0)
+        extremes = along[::BRICK].copy("K")
+        for layer in (along[at::BRICK] for at in range(1, BRICK + 1)):
+            pick(extremes[: len(layer)], layer, out=extremes[: len(layer)])
+        values = np.moveaxis(extremes, 0, axis)
     return values
 
 

@@ -8,8 +8,9 @@ from inference.rendering.levels import BRICK, Block, brick_extremes
 from inference.volumes.geometry import transform
 from inference.volumes.masks import Mask
 
+CEILINGS = 126
 SURFACE = (90, 165)
-"""A soft mask's surface is where it passes between these, of 255. The shader has the same."""
+"""A soft mask's surface is where it passes between these, of 255. The shader has both."""
 
 
 def label_surfaces(masks: Block, scan: Block, bricks: tuple[int, ...]) -> Mask:
@@ -33,8 +34,12 @@ def label_surfaces(masks: Block, scan: Block, bricks: tuple[int, ...]) -> Mask:
     return marked
 
 
-def distances(occupied: Mask) -> NDArray[np.float16]:
-    """How many bricks away, by the king's moves of chess, the nearest occupied one is."""
-    if not occupied.any():
-        return np.full(occupied.shape, 1000, np.float16)
-    return ndimage.distance_transform_cdt(~occupied, "chessboard").astype(np.float16)  # type: ignore[no-any-return]
+def brick_codes(occupied: Mask, shares: NDArray[np.float32]) -> NDArray[np.int8]:
+    """One byte each, so that they stay in a cache.
+
+    An empty brick has minus its distance from an occupied one, by the king's moves of chess. An
+    occupied one has 1 to 127, by the share of the preset's range that its largest value reaches.
+    """
+    distances = ndimage.distance_transform_cdt(~occupied, "chessboard").clip(max=128)
+    ceilings = 1 + np.ceil(CEILINGS * shares.clip(0, 1))
+    return np.where(occupied, ceilings, -distances if occupied.any() else -128).astype(np.int8)

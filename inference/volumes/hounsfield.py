@@ -4,10 +4,16 @@ import numpy as np
 
 from inference.volumes.volume import Volume
 
+MOST_ALONG = 100
+"""About so many voxels along each axis are enough to judge by."""
+
 
 def why_not_hounsfield(scan: Volume) -> str | None:
     """Any CT of a body has fat or air below zero, even if it was clipped to a window."""
-    values = scan.voxels[::3, ::3, ::2]
+    x, y, z = (
+        max(side // MOST_ALONG, least) for side, least in zip(scan.shape, (3, 3, 2), strict=True)
+    )
+    values = scan.voxels[::x, ::y, ::z].copy("K")
 
     def share(low: float, high: float) -> float:
         return float(np.mean((values > low) & (values < high)))
