@@ -12,6 +12,7 @@ from inference.cleansing.settings import Architecture
 from inference.frames.images import Picture, resized
 from inference.models.device import best_device, mixed_precision
 from inference.models.file import Model
+from inference.networks.folding import fold_norms
 from inference.networks.tensors import as_batch, channels_last
 
 BATCH = 8
@@ -23,6 +24,7 @@ class Tagger:
         self.architecture, self.device = Architecture.of(model.card), best_device()
         self.tags = self.architecture.tags
         self.network = model.build(lambda: TagNet(len(self.tags))).eval()
+        fold_norms(self.network)
         channels_last(self.network, self.device)
         # A random projection keeps distances, in a quarter of the space.
         projection = np.random.default_rng(0).standard_normal((POOLED, EMBEDDING), np.float32)

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
+
 from inference.atomic import atomic_file, atomic_folder
 from inference.frames.images import FORMATS, Picture, is_image, read_image, write_image
 from inference.frames.measures import is_cut
@@ -13,6 +15,10 @@ from inference.refusal import Refusal
 from inference.sources import Source, is_system_file, sources_at
 
 UNMARKABLE = {".gif", ".bmp"}
+
+# glibc gives freed memory back, so each frame would fault all of its pages in anew: a third of a
+# filter's time. Once a block this large has been freed, it keeps twice as much (see mallopt).
+np.empty(31 << 20, np.uint8)
 
 
 class Filter:

@@ -39,8 +39,8 @@ def places(flow: Flow) -> Flow:
 
 
 def carried(before: Picture, flow: Flow) -> Picture:
-    moved = cv2.remap(before, places(flow), None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-    return np.asarray(moved)
+    how = cv2.INTER_LINEAR | cv2.WARP_RELATIVE_MAP
+    return np.asarray(cv2.remap(before, flow, None, how, borderMode=cv2.BORDER_REPLICATE))
 
 
 def matched(after: Picture, before: Picture, flow: Flow) -> NDArray[np.bool_]:

@@ -27,6 +27,18 @@ def rescaled(batch: torch.Tensor, size: Sequence[int]) -> torch.Tensor:
     )
 
 
+def upsampled(batch: torch.Tensor, size: Sequence[int]) -> torch.Tensor:
+    """Bilinear, with each channel in one piece of memory, where sums of pictures are quickest."""
+    height, width = size
+    if batch.shape[2] >= height:
+        return rescaled(batch, size).contiguous()
+    wide = functional.interpolate(batch.contiguous(), (batch.shape[2], width), mode="bilinear")
+    # With each column taken for a channel, torch mixes whole rows at once.
+    columns = wide.flatten(0, 1)[:, :, None].permute(0, 3, 1, 2)
+    tall = functional.interpolate(columns, (height, 1), mode="bilinear")
+    return tall[..., 0].mT.unflatten(0, batch.shape[:2])
+
+
 def padded(batch: torch.Tensor, multiple: int, least: int = 0) -> torch.Tensor:
     below, beside = (max(-side % multiple, least - side) for side in batch.shape[2:])
     return functional.pad(batch, (0, beside, 0, below), "replicate") if below or beside else batch

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
@@ -11,8 +12,10 @@ from inference.frames.filtering import Filter
 from inference.frames.images import Picture
 from inference.frames.measures import grey
 from inference.progress import Progress, silent
-from inference.ultrasound.clip import Clip
 from inference.ultrasound.fan import ABOVE_BACKGROUND, Grey, around, background_of, filled, find_fan
+
+if TYPE_CHECKING:  # It loads the readers of scans, which a video does not need.
+    from inference.ultrasound.clip import Clip
 
 Levels = NDArray[np.float32]
 
@@ -47,7 +50,7 @@ class Despeckler(Filter):
         return result
 
 
-def despeckled(clip: Clip, progress: Progress = silent) -> Clip:
+def despeckled(clip: "Clip", progress: Progress = silent) -> "Clip":
     def frames() -> Iterator[tuple[float, Picture]]:
         despeckler = Despeckler()
         for done, (time_s, picture) in enumerate(clip.frames()):

@@ -2,11 +2,10 @@
 
 import torch
 from torch import nn
-from torch.nn import functional
 
 from inference.frames.images import scaled_size
 from inference.networks.light_unet import LightUNet, blank_head
-from inference.networks.tensors import rescaled
+from inference.networks.tensors import rescaled, upsampled
 
 GUIDE_SIDE = 112
 WIDTHS = 32, 48, 80, 112
@@ -39,5 +38,5 @@ class VeilNet(nn.Module):
 
 
 def lift(smoky: torch.Tensor, field: torch.Tensor) -> torch.Tensor:
-    field = functional.interpolate(field, smoky.shape[2:], mode="bilinear")
-    return torch.addcmul(smoky - field[:, 1:], smoky, field[:, :1])
+    smoky, size = smoky.contiguous(), smoky.shape[2:]
+    return upsampled(-field[:, 1:], size).addcmul_(smoky, upsampled(1 + field[:, :1], size))

@@ -7,7 +7,7 @@ from torch import nn
 from torch.nn import functional
 
 from inference.networks.light_unet import LightUNet, blank_head
-from inference.networks.tensors import padded, rescaled
+from inference.networks.tensors import padded, rescaled, upsampled
 
 FINE, CANVAS_CELLS, CELL = 16, 128, 4
 
@@ -19,10 +19,12 @@ class Canvas(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        waves = torch.fft.fftfreq(CANVAS_CELLS).square()
-        blurs = torch.tensor([0.5, 1.8, 6.0])[:, None, None]
-        spectrum = (-20 * blurs**2 * (waves + waves[:, None])).exp()
-        noise = torch.fft.ifft2(spectrum * torch.fft.fft2(torch.randn(spectrum.shape))).real
+        # On the meta device, where a file's shapes are checked, an FFT takes a second to load.
+        with torch.device("cpu"):
+            waves = torch.fft.fftfreq(CANVAS_CELLS).square()
+            blurs = torch.tensor([0.5, 1.8, 6.0])[:, None, None]
+            spectrum = (-20 * blurs**2 * (waves + waves[:, None])).exp()
+            noise = torch.fft.ifft2(spectrum * torch.fft.fft2(torch.randn(spectrum.shape))).real
         self.register_buffer("noise", noise / noise.std((1, 2), keepdim=True))
 
     def forward(self, size: Sequence[int], origin: Sequence[float]) -> torch.Tensor:
@@ -84,8 +86,9 @@ class LiveGenerator(nn.Module):
 
 def painted(frame: torch.Tensor, matrices: torch.Tensor, texture: torch.Tensor) -> torch.Tensor:
     """At the frame's own size, whatever size the paints were worked out at."""
-    offset, *columns = rescaled(matrices, frame.shape[2:]).chunk(4, 1)
-    result = frame + offset + rescaled(texture, frame.shape[2:])
+    frame, size = frame.contiguous(), frame.shape[2:]
+    offset, *columns = matrices.chunk(4, 1)
+    result = (frame + upsampled(texture, size)).add_(upsampled(offset, size))
     for column, channel in zip(columns, (frame - 0.45).chunk(3, 1), strict=True):
-        result = torch.addcmul(result, column, channel)
+        result.addcmul_(upsampled(column, size), channel)
     return result
