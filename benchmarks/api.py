@@ -9,13 +9,13 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.figures import Figures
 from benchmarks.measuring import Stopwatch
+from benchmarks.scans import LIVER_X_MM
 from benchmarks.sizes import Inputs, Timings, at_each_size
 from tests.support.datasets import new_campaign, new_dataset
 from tests.support.frames import folder_files, zipped
 from tests.support.guest import Guest
 from tests.support.site import Site, viscera
 from tests.support.waiting import eventually, free_port
-from tests.support.world import CUTS
 
 # pynetdicom installs a slower program of the same name.
 DCMTK_STORESCU = shutil.which("storescu", path=os.defpath)
@@ -49,7 +49,9 @@ def _scan(client, inputs):
     study = client.all("studies")[0]
     series = study["series"][0]
     version = f"/api/segmentations/{series['standing']}"
-    client.make(f"{version}/resection/", **CUTS)
+    client.make(
+        f"{version}/resection/", planes=[{"point_ras_mm": [LIVER_X_MM, 0, 0], "normal": [1, 0, 0]}]
+    )
     yield lap("Measure a first resection")
     client.download(client.start(f"{version}/report/", json={}))
     yield lap("Write the report")
@@ -126,8 +128,9 @@ def _datasets(client, inputs):
 
 def _studio(client, inputs):
     files = {"file": (inputs.video.name, inputs.video.read_bytes())}
+    ids = {model["name"]: model["id"] for model in client.all("models")}
     lap = Stopwatch().lap
     for model in "desmoking", "surgery":
-        made = client.post("/api/conversions/", data={"model": model}, files=files)
+        made = client.post("/api/conversions/", data={"model": ids[model]}, files=files)
         client.succeeded(made.raise_for_status().json()["job"]["id"])
         yield lap(f"Convert a video with {model}")

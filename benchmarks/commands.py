@@ -1,9 +1,11 @@
 """Every file command, from its start to its exit, at three sizes."""
 
+import subprocess
 from functools import partial
 
 from benchmarks.figures import Figures
-from benchmarks.measuring import once, seconds_and_peak_bytes
+from benchmarks.measuring import once
+from benchmarks.scans import LIVER_X_MM
 from benchmarks.sizes import Inputs, Timings, at_each_size
 from benchmarks.training_data import DATA
 from inference.frames.filtering import Filter, filter_frames
@@ -26,10 +28,9 @@ def _time_commands(inputs: Inputs) -> Timings:
     sweep, labels = inputs.ultrasound / "sweep.igs.mha", out / "segment"
     colon = unpacked_colonography(DATA, "colon_supine", out)
     commands = [
-        ("convert", ".nii.gz", scan),
         ("segment", "", scan, "--export", "dicom-seg,stl"),
         ("render", ".png", scan, "--labels", labels / "labels.nii.gz"),
-        ("plan", ".json", scan, labels, "--plane=0,0,0,1,0,0"),
+        ("plan", ".json", scan, labels, f"--plane={LIVER_X_MM},0,0,1,0,0"),
         ("report", ".pdf", scan, labels),
         ("deidentify", "", scan),
         ("cleanse", ".csv", inputs.stills),
@@ -41,10 +42,15 @@ def _time_commands(inputs: Inputs) -> Timings:
         ("place", "", sweep, inputs.ultrasound / "ct"),
         ("flythrough", "", colon, "--views", count, "--size", "256x256", "--model", "colonoscopy"),
     ]
+    yield "viscera convert", _seconds(VISCERA, "convert", scan, out / "convert.nii.gz")
     for name, suffix, *arguments in commands:
-        command = [VISCERA, name, *arguments, "-o", out / f"{name}{suffix}"]
-        yield f"viscera {name}", seconds_and_peak_bytes(command)[0]
-    converter = ["dcm2niix", "-b", "n", "-z", "y", "-o", out, scan]
-    yield "Peer of convert: dcm2niix", seconds_and_peak_bytes(converter)[0]
+        yield f"viscera {name}", _seconds(VISCERA, name, *arguments, "-o", out / f"{name}{suffix}")
+    yield "Peer of convert: dcm2niix", _seconds("dcm2niix", "-b", "n", "-z", "y", "-o", out, scan)
     recoding = partial(filter_frames, video, out / "same.mp4", Unchanged(), silent)
     yield "Peer of the filters: the codecs alone", once(recoding)
+
+
+def _seconds(*command):
+    return once(
+        partial(subprocess.run, list(map(str, command)), stdout=subprocess.DEVNULL, check=True)
+    )

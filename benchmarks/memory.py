@@ -1,5 +1,6 @@
 """The site's memory over an hour of streaming to Chromium by WebRTC, while 100 scans come in."""
 
+import re
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -61,5 +62,11 @@ def _send_scans(clinician):
 
 
 def _megabytes(site):
-    web, *jobs = psutil.Process(site.process.pid), *site.children()
-    return web.memory_info().rss / 1e6, sum(job.memory_info().rss for job in jobs) / 1e6
+    web = psutil.Process(site.process.pid)
+    return _own_megabytes(web), sum(map(_own_megabytes, web.children(recursive=True)))
+
+
+def _own_megabytes(process):
+    """Without mapped files, and with pages that forks share counted once."""
+    totals = Path(f"/proc/{process.pid}/smaps_rollup").read_text()
+    return int(re.search(r"Pss_Anon: +(\d+)", totals)[1]) * 1024 / 1e6

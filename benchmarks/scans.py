@@ -20,6 +20,9 @@ from inference.volumes.scan import Details
 from inference.volumes.volume import Volume
 from tests.support.world import coarser
 
+LIVER_X_MM = -120
+"""A sagittal plane there cuts the liver of `long_scan`."""
+
 ENCODERS = {
     uid.ExplicitVRLittleEndian: None,
     uid.JPEGLosslessSV1: partial(
