@@ -50,6 +50,8 @@ class Desmoker(Filter):
         strength = float(np.interp(chance, (CLEAR_BELOW, SMOKY_ABOVE), (0, 1)))
         if not strength:
             return picture
+        if self.device.type == "cpu":
+            return _lifted(picture, strength * field)
         return as_pictures(lift(as_batch([picture], self.device), strength * field))[0]
 
     def _guide(self, picture: Picture) -> torch.Tensor:
@@ -68,3 +70,13 @@ class Desmoker(Filter):
         with mixed_precision(self.device):
             change = self.network(small).float() - small
         return as_pictures(smoky + rescaled(change, smoky.shape[2:]))[0]
+
+
+def _lifted(picture: Picture, field: torch.Tensor) -> Picture:
+    """As `lift`. OpenCV works on the bytes themselves, in a quarter of torch's time on a CPU."""
+    gain, veil = (
+        cv2.resize(each.permute(1, 2, 0).contiguous().numpy(), picture.shape[1::-1])
+        for each in (1 + field[0, :1].expand(3, -1, -1), 255 * field[0, 1:])
+    )
+    gained = cv2.multiply(picture, gain, dtype=cv2.CV_32F)
+    return np.asarray(cv2.subtract(gained, veil, dtype=cv2.CV_8U), np.uint8)

@@ -4,10 +4,12 @@ import numpy as np
 import pytest
 import torch
 from PIL import Image
+from skimage.data import chelsea
 from skimage.metrics import peak_signal_noise_ratio
 
 from inference.frames.images import read_image, resized
 from inference.models.file import load_model
+from inference.networks.tensors import as_batch, as_pictures
 from inference.progress import silent
 from inference.smoke.blending import added, scattered
 from inference.smoke.dark_channel import DarkChannelPrior
@@ -168,6 +170,14 @@ def test_the_bundled_desmoker_clears_real_smoke_from_scenes_that_it_never_saw(re
 def test_clear_frames_of_a_video_that_it_never_saw_are_left_alone(desmoker, real_data):
     frames = map(read_image, sorted((real_data / "laparoscopy/clean").glob("m2cai16_v04*")))
     assert np.mean([psnr(desmoker.still(frame), frame) for frame in frames]) > 40
+
+
+def test_the_filter_lifts_the_veil_as_the_network_was_trained_to(desmoker):
+    smoky = resized(150 + chelsea() // 3, 301, 200)
+    with torch.inference_mode():
+        (expected,) = as_pictures(desmoker.network(as_batch([smoky], desmoker.device)))
+    assert psnr(expected, smoky) < 30
+    assert np.abs(desmoker.still(smoky).astype(int) - expected).max() <= 1
 
 
 def test_noise_does_not_make_the_desmoked_video_flicker(desmoker, real_data):
