@@ -24,6 +24,7 @@ class Record:
     version: str
     """Changes whenever the series would load differently."""
 
+    caption: Caption
     marks: list[ShownMark]
 
 

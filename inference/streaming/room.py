@@ -154,6 +154,9 @@ class Room:
 
     def _publish(self) -> None:
         hologram = self.hologram
+        subject = hologram.subject if hologram else None
+        if subject and self.record:  # A new name or an approval needs no new hologram.
+            subject = subject.model_copy(update=self.record.caption.model_dump())
         members = [
             messages.Member(id=key, name=peer.guest.name) for key, peer in self.peers.items()
         ]
@@ -164,7 +167,7 @@ class Room:
                 presenter=self.presenter if self.presenter in self.peers else None,
                 members=members,
                 scene=self.scene,
-                subject=hologram.subject if hologram else None,
+                subject=subject,
                 loading=bool(self.wanted and not hologram),
                 marks=self.record.marks if self.record else [],
             )

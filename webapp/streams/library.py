@@ -16,7 +16,7 @@ from inference.streaming import scene
 from inference.streaming.library import Loaded, Record
 from webapp.reading.models import standing_plan
 from webapp.streams.models import Session
-from webapp.studies.models import Series
+from webapp.studies.models import Segmentation, Series
 from webapp.studies.versions import labels_of, volume_of
 
 PAGE, LESIONS_LISTED = 5, 3
@@ -35,40 +35,25 @@ class TeamLibrary:
         if (row := self._find(series)) is None:
             raise Refusal("That series has been deleted.")
         if (version := row.standing_segmentation) is None:
-            return Loaded(_caption(row, ["Not segmented"]), volume_of(row), None, [])
-        report = Report(**version.report)
-        lines = [f"{name.capitalize()}: {report.volume_text(name)}" for name in report.volumes_ml]
-        if lesions := report.lesions:
-            sizes = ", ".join(f"{each.diameter_mm:.0f}" for each in lesions[:LESIONS_LISTED])
-            kind = "Lesion candidates" if report.model else "Lesions"
-            lines.append(f"{kind}: {len(lesions)}, largest {sizes} mm")
-        elif report.lesion_note:
-            lines.append("Lesions are not ruled out")
-        labels, resected = labels_of(version, self.scratch), None
+            return Loaded(_caption(row, _findings(None)), volume_of(row), None, [])
+        report, labels, resected = Report(**version.report), labels_of(version, self.scratch), None
         if plan := standing_plan(version):
             resected = Specimen(Liver(labels, report), Cuts(**plan.cuts)).as_labels(labels)
-            lines += Resection(**plan.resection).summary()
-        lines.append("Approved" if hasattr(version, "approval") else "Unreviewed")
-        return Loaded(_caption(row, lines), volume_of(row), labels, report.structures, resected)
+        caption = _caption(row, _findings(version))
+        return Loaded(caption, volume_of(row), labels, report.structures, resected)
 
     def record(self, series: str) -> Record | None:
         if (row := self._find(series)) is None:
             return None
         version = row.standing_segmentation
-        facts = (
-            row.revision,
-            version and version.pk,
-            hasattr(version, "approval"),
-            version and standing_plan(version),
-            _caption(row, []),
-        )
+        facts = row.revision, version and version.pk, version and standing_plan(version)
         marks = [
             scene.ShownMark(
                 id=str(mark.pk), point_ras_mm=mark.point_ras_mm, author=mark.author.display_name
             )
             for mark in row.marks.select_related("author")
         ]
-        return Record(repr(facts), marks)
+        return Record(repr(facts), _caption(row, _findings(version)), marks)
 
     def add_mark(self, series: str, point: scene.Point, user: str) -> None:
         if row := self._find(series):
@@ -96,6 +81,22 @@ def _uuid(text: str) -> UUID:
         return UUID(text)
     except ValueError:
         return UUID(int=0)
+
+
+def _findings(version: Segmentation | None) -> list[str]:
+    if version is None:
+        return ["Not segmented"]
+    report = Report(**version.report)
+    lines = [f"{name.capitalize()}: {report.volume_text(name)}" for name in report.volumes_ml]
+    if lesions := report.lesions:
+        sizes = ", ".join(f"{each.diameter_mm:.0f}" for each in lesions[:LESIONS_LISTED])
+        kind = "Lesion candidates" if report.model else "Lesions"
+        lines.append(f"{kind}: {len(lesions)}, largest {sizes} mm")
+    elif report.lesion_note:
+        lines.append("Lesions are not ruled out")
+    if plan := standing_plan(version):
+        lines += Resection(**plan.resection).summary()
+    return [*lines, "Approved" if hasattr(version, "approval") else "Unreviewed"]
 
 
 def _caption(series: Series, more: list[str]) -> scene.Caption:
