@@ -45,18 +45,22 @@ class Piece:
         return max(map(_longest_chord, slices)) + float(spacing_mm[:2].mean()) / 2
 
 
-def separate(mask: Mask) -> Iterator[Piece]:
+def separate(mask: Mask, corner: Sequence[int] = (0, 0, 0)) -> Iterator[Piece]:
+    """`corner` is where the mask starts in a larger array, in which the pieces are then placed."""
     if (around := bounding_box(mask)) is None:
         return
     pieces, _ = pieces_of(mask[around])
+    starts = [side.start + at for side, at in zip(around, corner, strict=True)]
     for number, box in enumerate(ndimage.find_objects(pieces), start=1):
-        sides = zip(around, box, strict=True)
-        placed = tuple(slice(a.start + b.start, a.start + b.stop) for a, b in sides)
+        placed = tuple(slice(at + s.start, at + s.stop) for at, s in zip(starts, box, strict=True))
         yield Piece(placed, pieces[box] == number)
 
 
 def largest_first(labels: LabelMap) -> list[Piece]:
-    return sorted(separate(labels.voxels == LESION), key=lambda piece: -piece.mask.sum())
+    if (box := bounding_box(labels.voxels)) is None:
+        return []
+    pieces = separate(labels.voxels[box] == LESION, [side.start for side in box])
+    return sorted(pieces, key=lambda piece: -piece.mask.sum())
 
 
 def pieces_for(lesions: Sequence[Lesion], labels: LabelMap) -> list[Piece]:

@@ -5,7 +5,7 @@ from scipy.interpolate import CubicSpline
 
 from inference.samples.canvas import Canvas
 from inference.volumes.scan import Details
-from inference.volumes.volume import Volume
+from inference.volumes.volume import SYNTHETIC, Volume
 
 SAMPLE_DETAILS = Details(
     patient_id="SYNTHETIC-COLON",
@@ -57,4 +57,4 @@ def synthetic_colon(spacing_mm: float = 1.25) -> Volume:
     canvas.paint(lumen - 3, 40)
     canvas.paint(lumen, -1000)
     canvas.paint(canvas.ellipsoid(middles[3] + (radii[3] - 3, 0, 0), POLYP_MM / 2), 45)
-    return Volume(np.asfortranarray(canvas.scanned(8)), canvas.voxel_to_world, "CT")
+    return Volume(np.asfortranarray(canvas.scanned(8)), canvas.voxel_to_world, "CT", (SYNTHETIC,))
