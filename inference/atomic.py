@@ -13,8 +13,10 @@ def nearest_folder(folder: Path) -> Path:
 @contextmanager
 def atomic_folder(folder: Path) -> Iterator[Path]:
     """Yield a scratch folder whose files move into `folder` if the block succeeds."""
+    if not (near := nearest_folder(folder)).is_dir():
+        raise NotADirectoryError(f"{near} is a file, so nothing can be written into it.")
     # A rename is atomic only within one file system, so work as near the target as exists.
-    with tempfile.TemporaryDirectory(dir=nearest_folder(folder), prefix=".partial-") as scratch:
+    with tempfile.TemporaryDirectory(dir=near, prefix=".partial-") as scratch:
         yield Path(scratch)
         for finished in sorted(path for path in Path(scratch).rglob("*") if path.is_file()):
             target = folder / finished.relative_to(scratch)
@@ -25,5 +27,7 @@ def atomic_folder(folder: Path) -> Iterator[Path]:
 @contextmanager
 def atomic_file(path: Path) -> Iterator[Path]:
     """Yield a scratch path that becomes `path` if the block succeeds."""
+    if path.is_dir():
+        raise IsADirectoryError(f"{path} is a folder. Give the name of a file to write.")
     with atomic_folder(path.parent) as scratch:
         yield scratch / path.name

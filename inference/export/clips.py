@@ -20,7 +20,7 @@ from inference.frames.images import is_image, write_image
 from inference.frames.recording import CODECS, recording
 from inference.refusal import Refusal
 from inference.samples.abdomen import SAMPLE_DETAILS, synthetic_abdomen
-from inference.ultrasound.clip import Clip, Region
+from inference.ultrasound.clip import USUAL_FRAME_S, Clip, Region
 from inference.ultrasound.formats.dicom import CENTIMETRES, CORNERS, TWO_DIMENSIONAL
 from inference.ultrasound.formats.plus import write_sweep
 from inference.ultrasound.sample import sample_clips
@@ -49,7 +49,7 @@ def write_clip(clip: Clip, path: Path, derivation: str) -> None:
 
 def _write_video(clip: Clip, path: Path) -> None:
     times_s = [time_s for time_s, _ in islice(clip.frames(), 2)]
-    frame_s = Fraction(max(round(1000 * (times_s[-1] - times_s[0])), 1), 1000)
+    frame_s = Fraction(max(round(1000 * (times_s[-1] - times_s[0] or USUAL_FRAME_S)), 1), 1000)
     with recording(path, 1 / frame_s, clip.synthetic) as recorder:
         for time_s, picture in clip.frames():
             recorder.add(picture, Fraction(time_s), frame_s)

@@ -12,7 +12,9 @@ def write_raw(grid: Grid, path: Path) -> None:
     grid = grid.canonical()
     voxels = grid.voxels
     if voxels.dtype.kind == "f":
-        voxels = np.rint(voxels).astype(np.int32)
+        # Unity reads whole numbers, which would leave nothing of an MR that runs from 0 to 1.
+        peak = float(np.abs(voxels).max())
+        voxels = np.rint(voxels * (32_000 / peak if 0 < peak < 100 else 1)).astype(np.int32)
     with path.open("wb") as file:
         for plane in voxels.T:
             file.write(plane.astype(plane.dtype.newbyteorder("<")).tobytes())
