@@ -1,11 +1,14 @@
 """Values that a user chose, checked against their limits."""
 
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from inference.refusal import Refusal
+
+Coordinate = Annotated[float, Field(ge=-1e6, le=1e6)]
+Point = tuple[Coordinate, Coordinate, Coordinate]
 
 
 class Choices(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):

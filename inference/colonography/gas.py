@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import ndimage
 
 from inference.refusal import Refusal
-from inference.volumes.geometry import Affine, Box, Vector, transform
+from inference.volumes.geometry import Affine, Box, Vector, coarsened, transform
 from inference.volumes.hounsfield import why_not_hounsfield
 from inference.volumes.volume import Volume
 
@@ -45,8 +45,6 @@ class Gas:
                 f"{scan.voxels.min():g} HU, so gas looks like fat."
             )
         steps = np.maximum(np.rint(CELL_MM / scan.spacing_mm), 1).astype(int)
-        scale = np.diag([*steps, 1.0])
-        scale[:3, 3] = (steps - 1) / 2
         densest, cell_mm = _block_maxima(scan.voxels, steps), steps * scan.spacing_mm
         pieces, _ = ndimage.label(_inside_body(densest < GAS_HU))
         volumes_ml = np.bincount(pieces.ravel()) * cell_mm.prod() / 1000
@@ -61,7 +59,7 @@ class Gas:
             own = ndimage.distance_transform_edt(np.pad(mask, 1), cell_mm)[1:-1, 1:-1, 1:-1]
             pockets.append(Pocket(box, own.astype(np.float32), volumes_ml[number]))
             clearance[box][mask] = own[mask]
-        return cls(pockets, clearance, scan.voxel_to_world @ scale)
+        return cls(pockets, clearance, coarsened(scan.voxel_to_world, steps))
 
     @cached_property
     def world_to_cell(self) -> Affine:

@@ -21,7 +21,7 @@ from inference.segmentation.intensity import window_for
 from inference.segmentation.segmenter import Segmenter
 from inference.training.evaluation import MOST_PICTURES, CaseResult, Evaluation
 from inference.volumes.geometry import bounding_box
-from inference.volumes.structures import is_liver
+from inference.volumes.structures import structure_mask
 from inference.volumes.volume import LabelMap
 
 WORST_PICTURES = 3
@@ -87,8 +87,7 @@ def _score(
     for label, name in enumerate(structures, start=1):
         if name not in case.labelled:
             continue
-        whole = label == 1 and is_liver(structures)
-        masks = [each.voxels > 0 if whole else each.voxels == label for each in (truth, found)]
+        masks = [structure_mask(each.voxels, label, structures) for each in (truth, found)]
         real, predicted = (mask[box] for mask in masks)
         scores.structures[name] = result = overlap(real, predicted, scan.spacing_mm)
         if name == "lesion":

@@ -9,7 +9,7 @@ from scipy import ndimage
 from skimage.measure import marching_cubes
 
 from inference.volumes.geometry import LPS_TO_RAS, bounding_box, shifted
-from inference.volumes.structures import colour_of, is_liver
+from inference.volumes.structures import colour_of, structure_mask
 from inference.volumes.volume import LabelMap
 
 PADDING = 2
@@ -23,7 +23,7 @@ Surfaces = dict[int, trimesh.Trimesh]
 def surfaces_of(labels: LabelMap, structures: Sequence[str]) -> Surfaces:
     surfaces = {}
     for label in range(1, len(structures) + 1):
-        mask = labels.voxels > 0 if label == 1 and is_liver(structures) else labels.voxels == label
+        mask = structure_mask(labels.voxels, label, structures)
         if (box := bounding_box(mask)) is None:
             continue
         inside = np.pad(mask[box], PADDING).astype(np.float32)

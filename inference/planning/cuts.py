@@ -1,13 +1,13 @@
 """What a surgeon asks for."""
 
 import math
-from typing import Annotated, Self
+from typing import Self
 
 from pydantic import BaseModel, Field, model_validator
 
+from inference.choices import Point
+
 MOST_PLANES, MOST_MARGINS, WIDEST_MARGIN_MM = 12, 50, 30
-Coordinate = Annotated[float, Field(ge=-1e6, le=1e6)]
-Point = tuple[Coordinate, Coordinate, Coordinate]
 
 
 class CuttingPlane(BaseModel, frozen=True, extra="forbid"):

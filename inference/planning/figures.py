@@ -4,8 +4,9 @@ from typing import Literal
 
 from pydantic import BaseModel, computed_field
 
+from inference.choices import Point
 from inference.liver.report import millilitres
-from inference.planning.cuts import Cuts, Point
+from inference.planning.cuts import Cuts
 from inference.refusal import Refusal
 
 PLANNED_STRUCTURES = ["remnant", "lesion", "vessel", "resected"]

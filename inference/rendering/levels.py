@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from inference.rendering.device import graphics_device
-from inference.volumes.geometry import Affine, bounding_box, grown
+from inference.volumes.geometry import Affine, bounding_box, coarsened, grown
 from inference.volumes.volume import LabelMap
 
 BRICK = 4
@@ -67,9 +67,7 @@ class Block:
             # Halved before adding, so that no integer overflows.
             values = (values[:-1:2] >> 1) + values[1::2] - (values[1::2] >> 1)
             values = np.moveaxis(values, 0, axis)
-        scale = np.diag([*factors, 1.0])
-        scale[:3, 3] = (factors - 1) / 2
-        return Block(values, self.voxel_to_world @ scale)
+        return Block(values, coarsened(self.voxel_to_world, factors))
 
 
 def brick_extremes(values: NDArray[Any], pick: np.ufunc) -> NDArray[Any]:

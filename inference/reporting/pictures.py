@@ -18,7 +18,7 @@ from inference.rendering.still import photograph
 from inference.reporting.case import joined
 from inference.volumes.geometry import Vector, bounding_box, grown, transform
 from inference.volumes.hounsfield import in_hounsfield_units
-from inference.volumes.structures import colour_of, is_liver
+from inference.volumes.structures import colour_of, is_liver, structure_mask
 from inference.volumes.volume import LabelMap, Volume
 
 SIDE, SIDE_3D, CONTEXT_MM = 640, 480, 30
@@ -100,8 +100,7 @@ class Illustrator:
             removed = sampled(self.resected.voxels, 0) > 0
             rgb[removed] = 0.7 * rgb[removed] + 0.3 * np.array(RESECTED_COLOUR)
         for label in range(1, len(self.report.structures) + 1):
-            whole = label == 1 and is_liver(self.report.structures)
-            inside = labels > 0 if whole else labels == label
+            inside = structure_mask(labels, label, self.report.structures)
             rgb[ndimage.binary_dilation(inside, iterations=2) & ~inside] = colour_of(label)
         if pointed is not None:
             row, column = np.rint((pointed[[upward, 0]] - corner) / steps).astype(int)

@@ -9,6 +9,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from inference.choices import Point
 from inference.planning.figures import PLANNED_STRUCTURES
 from inference.rendering.camera import View
 from inference.rendering.caster import RayCaster
@@ -17,7 +18,7 @@ from inference.rendering.look import Look, Plane, Quality
 from inference.rendering.presets import presets_for
 from inference.streaming.library import Loaded
 from inference.streaming.messages import Ray
-from inference.streaming.scene import Point, Scene, Structure, Subject
+from inference.streaming.scene import Scene, Structure, Subject
 from inference.volumes.structures import colour_of, is_liver
 
 COARSEST_LEVEL = 3

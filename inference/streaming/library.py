@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from inference.streaming.scene import Caption, Point, Scene, ShownMark
+from inference.choices import Point
+from inference.streaming.scene import Caption, Scene, ShownMark
 from inference.volumes.volume import LabelMap, Volume
 
 

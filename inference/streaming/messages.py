@@ -5,7 +5,8 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import Field, TypeAdapter, model_validator
 
-from inference.streaming.scene import Caption, Coordinate, Point, Scene, ShownMark, Strict, Subject
+from inference.choices import Coordinate, Point
+from inference.streaming.scene import Caption, Scene, ShownMark, Strict, Subject
 
 MAX_BYTES = 1 << 16
 Matrix = Annotated[list[Coordinate], Field(min_length=16, max_length=16)]

@@ -1,11 +1,10 @@
 """The state that everyone in a session shares. Plain data, importable without a renderer."""
 
-from typing import Annotated, Literal
+from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-Coordinate = Annotated[float, Field(ge=-1e6, le=1e6)]
-Point = tuple[Coordinate, Coordinate, Coordinate]
+from inference.choices import Coordinate, Point
 
 
 class Strict(BaseModel):

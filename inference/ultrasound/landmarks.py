@@ -1,18 +1,17 @@
 """A first guess at a clip's place, from points that someone has found in it and in the CT."""
 
 from collections.abc import Sequence
-from typing import Annotated
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 from scipy.spatial.transform import Rotation
 
+from inference.choices import Coordinate, Point
 from inference.refusal import Refusal
 from inference.volumes.geometry import Affine, Vector, affine_from
 
 FEWEST, MOST = 3, 50
 NARROWEST_MM = 5
-Coordinate = Annotated[float, Field(ge=-1e6, le=1e6)]
 
 
 class Landmark(BaseModel):
@@ -20,7 +19,7 @@ class Landmark(BaseModel):
 
     frame: int = Field(ge=0, description="From 0")
     pixel: tuple[Coordinate, Coordinate] = Field(description="Column and row, from 0")
-    point_ras_mm: tuple[Coordinate, Coordinate, Coordinate]
+    point_ras_mm: Point
 
 
 def check_landmarks(

@@ -18,8 +18,15 @@ from inference.ultrasound.despeckling import echoes_of
 from inference.ultrasound.drawing import Origin, Outline, PlacedFrame
 from inference.ultrasound.features import CELL_MM, lesions_shown, vessels_shown, without_shadows
 from inference.ultrasound.formats.screens import as_rgb
-from inference.volumes.geometry import Affine, bounding_box, grown
-from inference.volumes.structures import LESION, LIVER, VESSEL, colour_of
+from inference.volumes.geometry import Affine, bounding_box, coarsened, grown
+from inference.volumes.structures import (
+    LESION,
+    LIVER,
+    LIVER_STRUCTURES,
+    VESSEL,
+    colour_of,
+    structure_mask,
+)
 from inference.volumes.volume import Grid, LabelMap, Volume
 
 SHOWN_HU = -125, 275
@@ -77,9 +84,7 @@ def overlays(
         progress(done / len(poses), "Drawing the CT on the frames")
         extent_mm = np.linalg.norm(pose[:3, :2], axis=0) * cleaned.size
         size = np.ceil(extent_mm / CELL_MM).astype(int).tolist()
-        to_pixel = np.diag([*np.divide(cleaned.size, size), 1, 1])
-        to_pixel[:2, 3] = (to_pixel.diagonal()[:2] - 1) / 2
-        plane = pose @ to_pixel
+        plane = coarsened(pose, [*np.divide(cleaned.size, size), 1])
         masks: dict[tuple[Origin, int], NDArray[np.float32]] = {
             ("ct", label): _sliced(mask, plane, size, 0) for label, mask in structures.items()
         }
@@ -97,7 +102,7 @@ def overlays(
 
 
 def _soft_mask(labels: LabelMap, label: int) -> Grid:
-    mask = labels.voxels > 0 if label == LIVER else labels.voxels == label
+    mask = structure_mask(labels.voxels, label, LIVER_STRUCTURES)
     box = grown(bounding_box(mask) or (slice(0, 1),) * 3, 3, mask.shape)
     soft = ndimage.gaussian_filter(mask[box].astype(np.float32), 0.7 / labels.spacing_mm)
     return Grid(soft, labels.cropped(box).voxel_to_world)

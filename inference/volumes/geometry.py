@@ -32,6 +32,12 @@ def shifted(voxel_to_world: Affine, corner: ArrayLike) -> Affine:
     return affine_from(list(voxel_to_world[:3, :3].T), transform(voxel_to_world, corner))
 
 
+def coarsened(voxel_to_world: Affine, factors: ArrayLike) -> Affine:
+    """The affine of the grid whose voxels each cover so many along each axis."""
+    steps = np.asarray(factors, float)
+    return voxel_to_world @ affine_from(list(np.diag(steps)), (steps - 1) / 2)
+
+
 def same_grid(first: Affine, second: Affine, shape: Sequence[int]) -> bool:
     """Whether no voxel moves by more than a tenth of a millimetre between two affines."""
     corners = list(product(*[(0, size - 1) for size in shape]))

@@ -6,6 +6,7 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 
+from inference.choices import Point
 from inference.liver.report import Report
 from inference.planning.cuts import Cuts
 from inference.planning.figures import Resection
@@ -55,7 +56,7 @@ class TeamLibrary:
         ]
         return Record(repr(facts), _caption(row, _findings(version)), marks)
 
-    def add_mark(self, series: str, point: scene.Point, user: str) -> None:
+    def add_mark(self, series: str, point: Point, user: str) -> None:
         if row := self._find(series):
             row.add_mark(point, int(user))
 
