@@ -32,6 +32,5 @@ SOCKETS = {
 routes = [path(route, socket.as_asgi()) for route, socket in SOCKETS.items()]  # type: ignore[arg-type]
 routes.append(re_path("", GuardedSocket.as_asgi()))  # type: ignore[arg-type]
 
-application = ProtocolTypeRouter(
-    {"http": BodyGuard(OneThreadHandler()), "websocket": URLRouter(routes)}
-)  # type: ignore[arg-type]
+sockets = URLRouter(routes)  # type: ignore[arg-type]
+application = ProtocolTypeRouter({"http": BodyGuard(OneThreadHandler()), "websocket": sockets})

@@ -66,7 +66,7 @@ api = [
     path("uploads/<uuid:pk>/", tus.UploadView.as_view(), name="upload"),
     path("scans/", ScansView.as_view()),
     path("samples/", studies.SampleView.as_view()),
-    path("items/<int:pk>/<slug:role>/", ItemPartView.as_view(), name="item-part"),
+    path("items/<int:pk>/<slug:role>/", ItemPartView.as_view()),
     path("rating/<uuid:study>/", raters.SittingView.as_view()),
     path("rating/<uuid:study>/<int:position>/", raters.RatingView.as_view()),
     path("rating/<uuid:study>/<int:position>/<slug:role>/", raters.RatedMediaView.as_view()),

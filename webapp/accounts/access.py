@@ -3,6 +3,7 @@
 from typing import Any, TypeVar
 
 from django.db.models import Model, QuerySet
+from django.urls.converters import UUIDConverter
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework.exceptions import PermissionDenied, ValidationError
 from rest_framework.request import Request
@@ -37,14 +38,16 @@ def team_of(request: Request, *roles: Role) -> Team:
 
 
 def require_role(request: Request, team: Team, role: Role) -> None:
-    if team not in user_of(request).teams_as(role):
+    if team.pk not in user_of(request).team_ids(role):
         raise PermissionDenied(LACKING.format(role))
 
 
 class VisibleRows(GenericViewSet[Row]):
     """Rows that the user may not see do not exist: they answer 404."""
 
-    lookup_value_regex = "[0-9a-f-]{36}"
+    lookup_value_regex = UUIDConverter.regex
+    logged_as = ""
+    """For an action that the audit log cannot judge by its method: "saw" or "exported"."""
 
     def get_queryset(self) -> QuerySet[Row]:
         rows: Any = super().get_queryset()

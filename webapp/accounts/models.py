@@ -26,10 +26,13 @@ class User(AbstractUser):
     provider_subject = models.TextField(null=True, unique=True, editable=False)  # noqa: DJ001
     """The OpenID provider's issuer, and its lasting name for this person."""
 
-    def teams_as(self, *roles: str) -> models.QuerySet[Team]:
+    def team_ids(self, *roles: str) -> models.QuerySet["Membership", int]:
         """Where this user holds any of `roles`. Being a superuser opens no patient's data."""
-        held = Membership.objects.filter(user=self, user__is_active=True, role__in=roles)
-        return Team.objects.filter(pk__in=held.values("team"))
+        held = Membership.objects.filter(user=self, role__in=roles if self.is_active else ())
+        return held.values_list("team", flat=True)
+
+    def teams_as(self, *roles: str) -> models.QuerySet[Team]:
+        return Team.objects.filter(pk__in=self.team_ids(*roles))
 
     def administered_teams(self) -> models.QuerySet[Team]:
         return Team.objects.all() if self.is_superuser else self.teams_as(Role.ADMIN)
@@ -38,7 +41,7 @@ class User(AbstractUser):
         """An admin who may not see the patients cannot let anyone else see them."""
         if not self.is_active or team not in self.administered_teams():
             return set()
-        sees_patients = self.is_superuser or team in self.teams_as(Role.CLINICIAN)
+        sees_patients = self.is_superuser or team.pk in self.team_ids(Role.CLINICIAN)
         return set(Role.values) - (set() if sees_patients else {Role.CLINICIAN})
 
     def join(self, team: Team, roles: list[Role]) -> None:
@@ -100,7 +103,7 @@ class TeamQuerySet(models.QuerySet[Row]):
     roles: tuple[str, ...] = (Role.CLINICIAN,)
 
     def visible_to(self, user: User) -> Self:
-        return self.filter(team__in=user.teams_as(*self.roles))
+        return self.filter(team__in=user.team_ids(*self.roles))
 
 
 class MemberQuerySet(TeamQuerySet[Row]):

@@ -78,10 +78,8 @@ def _user_for(
     claims: dict[str, Any], request: HttpRequest, invitation: str = "", link: int | None = None
 ) -> User:
     subject = f"{claims['iss']} {claims['sub']}"
-    user, invited = (
-        User.objects.filter(provider_subject=subject).first(),
-        Invitation.holding(invitation),
-    )
+    user = User.objects.filter(provider_subject=subject).first()
+    invited = Invitation.holding(invitation)
     if link and link == request.user.pk:
         if user and user.pk != link:
             raise Refusal("That account is linked to someone else here.")

@@ -14,7 +14,7 @@ def identifier_digest(identifier: str) -> str:
 
 class EventQuerySet(models.QuerySet["Event"]):
     def visible_to(self, user: User) -> Self:
-        clinical = Q(team__in=user.teams_as(Role.CLINICIAN))
+        clinical = Q(team__in=user.team_ids(Role.CLINICIAN))
         return self.filter(clinical | Q(team__in=user.administered_teams()))
 
 

@@ -57,7 +57,7 @@ def record(actor: Actor, action: str, what: str, rows: QuerySet[Any]) -> None:
 
 def write(actor: Actor, action: str, what: str, subjects: Iterable[Subject]) -> None:
     """Seeing is written once in ten minutes, as a page asks for the same things over and over."""
-    seen = _seen(time.time() // SEEN_ONCE_IN_S) if action == Event.Action.SAW else set()
+    seen = _seen(seeing_period()) if action == Event.Action.SAW else set()
     new = {key: each for each in subjects if (key := hash((actor, what, each.patient))) not in seen}
     Event.objects.bulk_create(
         Event(
@@ -71,6 +71,10 @@ def write(actor: Actor, action: str, what: str, subjects: Iterable[Subject]) -> 
         for each in new.values()
     )
     seen.update(new)
+
+
+def seeing_period() -> float:
+    return time.time() // SEEN_ONCE_IN_S
 
 
 @lru_cache(1)

@@ -13,11 +13,6 @@ from webapp.core.pages import outage_response
 from webapp.jobs.models import Job
 from webapp.studies.models import Patient
 
-READING_POSTS = {"search", "remnant", "resection", "draft", "keep_draft"}
-"""Actions that carry a body, and yet change nothing that anyone else sees."""
-
-EXPORTING_POSTS = {"export", "deidentify", "report"}
-
 
 def actor_of(request: Any) -> Actor:
     device = getattr(getattr(request, "auth", None), "name", "")
@@ -33,13 +28,14 @@ class AuditMiddleware(MiddlewareMixin):
         if rows.model is Job and action != "file":
             return
         # Now, as the row may be gone afterwards.
-        request.audited = rows.model, action, _subjects(rows.model, [arguments.get("pk")])
+        subjects = _subjects(rows.model, [arguments.get("pk")])
+        request.audited = rows.model, action, view.initkwargs.get("logged_as"), subjects
 
     def process_response(self, request: HttpRequest, response: Any) -> HttpResponseBase:
         if response.status_code >= 400 or not hasattr(request, "audited"):
             return response  # type: ignore[no-any-return]
-        model, action, subjects = request.audited
-        kind = _action(request, action, response)
+        model, action, declared, subjects = request.audited
+        kind = declared or _action(request, response)
         try:
             subjects = subjects or _subjects(model, _answered_ids(response))
             seer = actor_of(getattr(response, "renderer_context", {}).get("request", request))
@@ -68,12 +64,10 @@ def _answered_ids(response: Any) -> list[Any]:
     return [row.get("id") for row in rows]
 
 
-def _action(request: HttpRequest, action: str, response: HttpResponseBase) -> str:
-    if action in READING_POSTS:
-        return Event.Action.SAW
+def _action(request: HttpRequest, response: HttpResponseBase) -> str:
     if request.method == "DELETE":
         return Event.Action.DELETED
-    if action in EXPORTING_POSTS or "attachment" in response.get("Content-Disposition", ""):
+    if "attachment" in response.get("Content-Disposition", ""):
         return Event.Action.EXPORTED
     return Event.Action.SAW if request.method in {"GET", "HEAD"} else Event.Action.CHANGED
 

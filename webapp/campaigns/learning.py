@@ -10,7 +10,7 @@ from inference.cleansing.verdicts import chance_unfit, suggested_tags
 from inference.progress import span
 from webapp.campaigns.leasing import leases
 from webapp.campaigns.models import Frame
-from webapp.datasets.drafts import batches
+from webapp.core.batches import batches
 from webapp.datasets.models import joined
 from webapp.datasets.suggesting import suggest
 from webapp.jobs.work import Work

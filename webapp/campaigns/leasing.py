@@ -13,6 +13,7 @@ from django.utils import timezone
 from inference.refusal import Refusal
 from webapp.accounts.models import User
 from webapp.campaigns.models import Assignment, Campaign, Frame, Participant
+from webapp.core.batches import batches
 from webapp.datasets.models import joined
 from webapp.jobs.models import Job
 
@@ -131,8 +132,8 @@ def learn(campaign: Campaign) -> None:
 
 def reconsider(frames: Sequence[int]) -> None:
     """Work out from its assignments each frame's verdict, and whether it needs more people."""
-    for first in range(0, len(frames), 5000):
-        some, taken, changes = frames[first : first + 5000], defaultdict(list), defaultdict(list)
+    for some in batches(frames):
+        taken, changes = defaultdict(list), defaultdict(list)
         standing = Assignment.objects.filter(frame__in=some, withdrawn=False)
         for frame, *answer in standing.values_list("frame_id", "answered", "unsure", "tags"):
             taken[frame].append(answer)

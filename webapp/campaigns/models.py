@@ -1,13 +1,13 @@
 import secrets
-from typing import Any, Self
+from typing import Self
 
-from django.db import models, transaction
+from django.db import models
 from django.db.models import Q
 
 from inference.refusal import Refusal
-from webapp.accounts.models import MemberQuerySet, Role, TeamRow, User
+from webapp.accounts.models import MemberQuerySet, Role, User
 from webapp.datasets.models import Entry, Item, Version
-from webapp.jobs.models import Job
+from webapp.jobs.models import Job, WorkedOn
 
 GOLD_FROM = Entry.By.PERSON, Entry.By.TABLE
 
@@ -15,11 +15,11 @@ GOLD_FROM = Entry.By.PERSON, Entry.By.TABLE
 class CampaignQuerySet(MemberQuerySet["Campaign"]):
     def visible_to(self, user: User) -> Self:
         """Its owner, the team's admins, and the annotators of a cleansing campaign."""
-        annotating = Q(kind=Campaign.Kind.CLEANSING, team__in=user.teams_as(Role.ANNOTATOR))
+        annotating = Q(kind=Campaign.Kind.CLEANSING, team__in=user.team_ids(Role.ANNOTATOR))
         return (
             super()
             .visible_to(user)
-            .filter(Q(owner=user) | Q(team__in=user.teams_as(Role.ADMIN)) | annotating)
+            .filter(Q(owner=user) | Q(team__in=user.team_ids(Role.ADMIN)) | annotating)
         )
 
 
@@ -27,7 +27,7 @@ def new_secret() -> str:
     return secrets.token_hex(24)
 
 
-class Campaign(TeamRow):
+class Campaign(WorkedOn):
     class Kind(models.TextChoices):
         CLEANSING = "cleansing"
         REALNESS = "realness"
@@ -73,7 +73,7 @@ class Campaign(TeamRow):
         return [tag["name"] for tag in self.tags]
 
     def managed_by(self, user: User) -> bool:
-        return self.owner == user or self.team in user.teams_as(Role.ADMIN)
+        return self.owner == user or self.team_id in user.team_ids(Role.ADMIN)
 
     def require_open(self) -> None:
         """Call inside the transaction that writes, so that nothing slips in as it closes."""
@@ -82,12 +82,6 @@ class Campaign(TeamRow):
             raise Refusal(
                 f"{self.name} is {'not ready yet' if self.state == 'preparing' else 'closed'}."
             )
-
-    @transaction.atomic
-    def start(self, kind: str, title: str, user: User | None = None, **arguments: Any) -> Job:
-        job = Job.enqueue(kind, self.team, title, user, **arguments)
-        self.jobs.add(job)
-        return job
 
 
 class Frame(models.Model):

@@ -8,7 +8,8 @@ from webapp.campaigns import progress
 from webapp.campaigns.leasing import learn
 from webapp.campaigns.models import GOLD_FROM, Campaign, Frame
 from webapp.campaigns.steering import check_finished
-from webapp.datasets.drafts import Draft, batches
+from webapp.core.batches import batches
+from webapp.datasets.drafts import Draft
 from webapp.datasets.models import Entry, joined, parted
 from webapp.jobs.work import Work
 
@@ -47,10 +48,8 @@ def run_publishing(work: Work) -> None:
     if campaign.state != Campaign.State.CLOSED:
         raise Refusal("The campaign was reopened. Finish it again.")
     check_finished(campaign)
-    draft, labelled = (
-        Draft(campaign.version.dataset, work, parent=campaign.version),
-        joined(campaign.tag_names),
-    )
+    draft = Draft(campaign.version.dataset, work, parent=campaign.version)
+    labelled = joined(campaign.tag_names)
     reasons, decided_by, removed = Counter[str](), Counter[str](), 0
     for item, state, tags, accepted in campaign.frames.values_list(
         "item_id", "state", "tags", "accepted"

@@ -99,10 +99,8 @@ def results(study: Campaign) -> list[dict[str, Any]]:
     rows = []
     for question in QUESTIONS[study.kind]:
         for (_, group, condition), own in sorted(cells.items()):
-            values, raters = (
-                [each.values[question.key] for each in own],
-                [each.participant_id for each in own],
-            )
+            values = [each.values[question.key] for each in own]
+            raters = [each.participant_id for each in own]
             rows.append(
                 {"question": question.key, "condition": condition, "group": group}
                 | {"ratings": len(own), "raters": len(set(raters))}

@@ -5,8 +5,10 @@ from typing import Any
 
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
+from rest_framework.authentication import SessionAuthentication
 from rest_framework.negotiation import BaseContentNegotiation
 from rest_framework.parsers import BaseParser
+from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import Serializer
@@ -40,6 +42,16 @@ class RawView(APIView):
     """For protocols that read the body themselves, and choose their own media types."""
 
     content_negotiation_class, parser_classes = AnyMediaType, [_Unparsed]
+
+
+class OpenView(APIView):
+    """For anyone, but only from the site's own pages."""
+
+    authentication_classes, permission_classes = [], [AllowAny]
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        SessionAuthentication().enforce_csrf(request)
 
 
 def body_chunks(request: Request, size: int) -> Iterator[bytes]:

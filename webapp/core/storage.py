@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, cast
+from typing import IO, Any, cast
 from uuid import uuid4
 
 from django.core.files.storage import FileSystemStorage, default_storage
@@ -58,6 +58,11 @@ def chunks_of(name: str, start: int = 0, size: int = WHOLE) -> Iterator[bytes]:
 def stored_files(folder: str = "") -> Iterator[tuple[str, datetime]]:
     """Each one's name, and when it was written."""
     return cast(DurableStorage, default_storage).walk(folder)
+
+
+def store_in(folder: str, file: IO[bytes]) -> str:
+    """Under a new name, outside any job's attempt."""
+    return default_storage.save(f"{folder}/{uuid4().hex}", file)
 
 
 def local_file(names: Sequence[str], scratch: Path) -> Path:

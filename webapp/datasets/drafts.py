@@ -4,9 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import islice
 from pathlib import Path, PurePosixPath
-from typing import Any, TypeVar
+from typing import Any
 
 from django.db.models import Count, F
 
@@ -15,19 +14,13 @@ from inference.frames.measures import first_alike, likeness_code, sharpness
 from inference.refusal import Refusal
 from inference.sources import safe_path
 from inference.splits import Split, assign_splits
+from webapp.core.batches import batches
 from webapp.datasets.models import Dataset, Entry, Item, Source, Version, parted
 from webapp.datasets.packs import Packer
 from webapp.jobs.work import TryLater, Work
 
-ROWS_AT_ONCE, THUMBNAIL_SIDE, MOST_ITEMS = 2000, 256, 2_000_000
+THUMBNAIL_SIDE, MOST_ITEMS = 256, 2_000_000
 ENTRY_FIELDS = "split", "tags", "labelled", "tagged_by", "removed"
-Element = TypeVar("Element")
-
-
-def batches(elements: Iterable[Element], size: int = ROWS_AT_ONCE) -> Iterator[list[Element]]:
-    remaining = iter(elements)
-    while batch := list(islice(remaining, size)):
-        yield batch
 
 
 @dataclass
@@ -43,7 +36,7 @@ class Incoming:
         cls, picture: Picture, contents: dict[str, tuple[bytes | Path, str]], **fields: Any
     ) -> "Incoming":
         height, width, _ = picture.shape
-        small = with_short_side(picture, min(THUMBNAIL_SIDE, height, width))
+        small = _thumbnail(picture)
         item = Item(
             width=width,
             height=height,
@@ -52,6 +45,13 @@ class Incoming:
             **fields,
         )
         return cls(item, contents | {"thumbnail": (encoded(small, ".jpg", quality=80), ".jpg")})
+
+
+def _thumbnail(picture: Picture) -> Picture:
+    """Smaller by a whole factor, which is several times quicker than any other."""
+    factor = max(round(min(picture.shape[:2]) / THUMBNAIL_SIDE), 1)
+    height, width = (side // factor for side in picture.shape[:2])
+    return with_short_side(picture[: height * factor, : width * factor], min(height, width))
 
 
 class Draft:
@@ -132,10 +132,8 @@ class Draft:
                 Entry(version=version, item_id=pk, **own) for pk, own in batch
             )
         version.summary, version.draft = summary_of(version), ""
-        version.parent_number, version.created_by = (
-            self.parent.number if self.parent else None,
-            work.job.created_by,
-        )
+        version.parent_number = self.parent.number if self.parent else None
+        version.created_by = work.job.created_by
         with work.commit() as result:
             if self.on_latest and dataset.latest != self.latest:
                 raise TryLater("The dataset changed meanwhile.")

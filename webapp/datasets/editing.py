@@ -37,10 +37,8 @@ def run_tags(work: Work) -> None:
 
 
 def run_crop(work: Work) -> None:
-    draft, source = (
-        Draft(work.job.datasets.get(), work),
-        Source.objects.get(pk=work.job.arguments["source"]),
-    )
+    draft = Draft(work.job.datasets.get(), work)
+    source = Source.objects.get(pk=work.job.arguments["source"])
     left, top, right, bottom = crop = work.job.arguments["crop"]
     items = [
         item for item in source.items.defer("embedding").order_by("pk") if item.pk in draft.entries

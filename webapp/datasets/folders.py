@@ -9,6 +9,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from inference.progress import Progress
+from inference.sources import safe_path
 from inference.tables import write_table
 from webapp.datasets.models import Dataset, Entry, Version, parted
 from webapp.datasets.packs import Part
@@ -37,6 +38,14 @@ def write_folder(
             Part(*item.parts[role]).write(folder / name)
         rows.append({"file": files[item.main_part], **row_of(entry)})
     return write_table(rows, folder / "frames.csv") if rows else None
+
+
+def link_into(folder: Path, files: dict[str, Path]) -> None:
+    """Uploaded files under their own names, for code that reads a folder."""
+    for name, path in files.items():
+        (link := folder / safe_path(name)).parent.mkdir(parents=True, exist_ok=True)
+        if not link.exists():
+            link.symlink_to(path)
 
 
 def row_of(entry: Entry) -> dict[str, Any]:

@@ -7,11 +7,10 @@ from inference.progress import span
 from inference.samples.endoscopy import write_frames
 from inference.smoke.generator import generate
 from inference.smoke.settings import Recipe
-from inference.sources import Source, safe_path, unpacked
+from inference.sources import unpacked
 from webapp.audit.jobs import record_export
-from webapp.core.storage import local_file
 from webapp.datasets.drafts import Draft
-from webapp.datasets.folders import write_folder
+from webapp.datasets.folders import link_into, write_folder
 from webapp.datasets.importing import add_files, publish_additions
 from webapp.datasets.models import Version, pseudonym
 from webapp.jobs.work import Work
@@ -28,28 +27,14 @@ def run_sample(work: Work) -> None:
 
 
 def run_smoke(work: Work) -> None:
-    version, recipe = (
-        Version.objects.get(pk=work.job.arguments["version"]),
-        Recipe(**work.job.arguments["recipe"]),
-    )
+    version = Version.objects.get(pk=work.job.arguments["version"])
+    recipe = Recipe(**work.job.arguments["recipe"])
     write_folder(version, clean := work.scratch / "clean", span(work.progress, 0, 0.05))
-    uploads = [
-        Source(each.name, local_file(each.parts, work.scratch)) for each in work.job.uploads.all()
-    ]
-    for each in unpacked(uploads, work.scratch):
-        (link := work.scratch / "layers" / safe_path(each.name)).parent.mkdir(
-            parents=True, exist_ok=True
-        )
-        link.unlink(missing_ok=True)
-        link.symlink_to(each.path)
+    uploads = [each.source(work.scratch) for each in work.job.uploads.all()]
+    layers = work.scratch / "layers"
+    link_into(layers, {each.name: each.path for each in unpacked(uploads, work.scratch)})
     (made := work.scratch / "made").mkdir()
-    generate(
-        clean,
-        made,
-        recipe,
-        work.scratch / "layers" if uploads else None,
-        span(work.progress, 0.05, 0.7),
-    )
+    generate(clean, made, recipe, layers if uploads else None, span(work.progress, 0.05, 0.7))
     chosen = ", ".join(f"{name} {value}" for name, value in recipe)
     _add_made(work, f"Smoke on {version.title} ({chosen.replace('_', ' ')})")
 

@@ -13,7 +13,6 @@ from inference.limits import MAX_DATASET_FILES
 from inference.progress import Progress, span
 from inference.refusal import Refusal
 from inference.sources import Source, is_system_file, unpacked
-from webapp.core.storage import local_file
 from webapp.datasets.drafts import Draft
 from webapp.datasets.intake import volumes
 from webapp.datasets.intake.pictures import add_pictures
@@ -29,10 +28,7 @@ def run(work: Work) -> None:
     if folder := recipe.get("folder"):
         files, origin = files_in(Path(folder)), "From a folder on the server"
     else:
-        uploads = [
-            Source(each.name, local_file(each.parts, work.scratch))
-            for each in work.job.uploads.all()
-        ]
+        uploads = [each.source(work.scratch) for each in work.job.uploads.all()]
         files, origin = _by_name(unpacked(uploads, work.scratch, MAX_DATASET_FILES)), "Uploaded"
     add_files(draft, files, origin, recipe, span(work.progress, 0.05, 0.95))
     publish_additions(draft, f"{origin}: {work.job.title}")
@@ -58,10 +54,8 @@ def add_files(
     kind, crop = draft.dataset.kind, bool(recipe.get("crop"))
     if kind == Dataset.Kind.VOLUMES:
         return volumes.add_folder(draft, files, origin, progress)
-    companions, used = (
-        {},
-        {name for name in files if Path(name).name.casefold() in TABLES or is_box_table(name)},
-    )
+    companions = {}
+    used = {name for name in files if Path(name).name.casefold() in TABLES or is_box_table(name)}
     if kind == Dataset.Kind.PAIRS:
         for pair in paired(filter(is_image, files)):
             if {"smoky", "clear"} <= pair.keys():
@@ -74,10 +68,8 @@ def add_files(
     elif kind == Dataset.Kind.CLIPS:
         names, lack = list(filter(is_video, files)), "not a video"
     else:
-        names, lack = (
-            [n for n in files if is_image(n) or is_video(n)],
-            "neither an image nor a video",
-        )
+        names = [n for n in files if is_image(n) or is_video(n)]
+        lack = "neither an image nor a video"
     for name in sorted(files.keys() - used - set(names)):
         draft.leave_out(name, lack)
     items = with_boxes(described(names, files, recipe.get("group", "")), files)

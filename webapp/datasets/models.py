@@ -2,7 +2,7 @@ from collections.abc import Iterable
 from pathlib import PurePosixPath
 from typing import Any, Self
 
-from django.db import models, transaction
+from django.db import models
 from django.db.models.signals import post_delete
 from django.dispatch import receiver
 from django.utils.crypto import salted_hmac
@@ -10,7 +10,7 @@ from django.utils.crypto import salted_hmac
 from inference.refusal import Refusal
 from webapp.accounts.models import MemberQuerySet, Role, TeamRow, User
 from webapp.core.storage import delete_on_commit
-from webapp.jobs.models import Job
+from webapp.jobs.models import Job, WorkedOn
 
 
 def joined(tags: Iterable[str]) -> str:
@@ -27,7 +27,7 @@ def pseudonym(pk: object) -> str:
     return salted_hmac("dataset pseudonym", str(pk), algorithm="sha256").hexdigest()[:16]
 
 
-class Dataset(TeamRow):
+class Dataset(WorkedOn):
     class Kind(models.TextChoices):
         IMAGES = "images"
         CLIPS = "clips"
@@ -54,13 +54,7 @@ class Dataset(TeamRow):
         return self.versions.filter(draft="").first()
 
     def managed_by(self, user: User) -> bool:
-        return self.created_by == user or self.team in user.teams_as(Role.ADMIN)
-
-    @transaction.atomic
-    def start(self, kind: str, title: str, user: User | None, **arguments: Any) -> Job:
-        job = Job.enqueue(kind, self.team, title, user, **arguments)
-        self.jobs.add(job)
-        return job
+        return self.created_by == user or self.team_id in user.team_ids(Role.ADMIN)
 
 
 class Source(TeamRow):
@@ -81,7 +75,7 @@ class Source(TeamRow):
 
 class ItemQuerySet(models.QuerySet["Item"]):
     def visible_to(self, user: User) -> Self:
-        return self.filter(source__team__in=user.teams_as(*Role.values), source__draft="")
+        return self.filter(source__team__in=user.team_ids(*Role.values), source__draft="")
 
 
 class Item(models.Model):
@@ -188,5 +182,5 @@ def clear_drafts() -> None:
     """What an import that was cancelled or cut off had written so far."""
     for rows in Version.objects, Source.objects:
         drafts = set(rows.exclude(draft="").values_list("draft", flat=True))
-        running = {job.attempt_name for job in Job.objects.filter(state=Job.State.RUNNING)}
+        running = Job.objects.running_attempts()
         rows.filter(draft__in=drafts - running).delete()

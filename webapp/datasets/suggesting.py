@@ -6,7 +6,7 @@ from inference.cleansing.tagger import BATCH, Tagger
 from inference.cleansing.verdicts import suggested_tags
 from inference.frames.images import read_image
 from inference.progress import Progress
-from webapp.datasets.drafts import batches
+from webapp.core.batches import batches
 from webapp.datasets.models import Dataset, Item, joined
 from webapp.datasets.packs import Part
 from webapp.jobs.work import Work

@@ -64,7 +64,7 @@ def starts_job(request: Any = None, **more: Any) -> Callable[[View], View]:
 class JobViewSet(
     mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.DestroyModelMixin, VisibleRows[Job]
 ):
-    queryset, serializer_class = Job.objects.all(), JobSerializer
+    queryset, serializer_class = Job.objects.defer("arguments"), JobSerializer
 
     @extend_schema(
         parameters=[

@@ -38,8 +38,11 @@ class JobQuerySet(MemberQuerySet["Job"]):
 
         allowed = Q(kind__in=kinds(None), created_by=user)
         for role in Role:
-            allowed |= Q(kind__in=kinds(role), team__in=user.teams_as(role))
+            allowed |= Q(kind__in=kinds(role), team__in=user.team_ids(role))
         return super().visible_to(user).filter(allowed, forgotten=False)
+
+    def running_attempts(self) -> set[str]:
+        return {job.attempt_name for job in self.filter(state=Job.State.RUNNING).only("attempt")}
 
 
 class Job(TeamRow):
@@ -189,6 +192,21 @@ class Job(TeamRow):
     def _wake_worker(self) -> None:
         announce(self.team_id, self)
         transaction.on_commit(lambda: publish(QUEUED, self.waking))
+
+
+class WorkedOn(TeamRow):
+    """Something that keeps a list of its `jobs`."""
+
+    jobs: "models.ManyToManyField[Job, Any]"
+
+    class Meta:
+        abstract = True
+
+    @transaction.atomic
+    def start(self, kind: str, title: str, user: User | None = None, **arguments: Any) -> Job:
+        job = Job.enqueue(kind, self.team, title, user, **arguments)
+        self.jobs.add(job)
+        return job
 
 
 class Worker(models.Model):

@@ -19,19 +19,19 @@ RECHECK_S = 3
 class TeamEvents(GuardedSocket):
     """Sends `{"type": "job", "job": …}` as jobs advance, and `{"type": "changed"}` for the rest."""
 
-    def teams(self, user: User) -> list[int] | None:
+    def teams(self, user: User) -> set[int] | None:
         """Whose news to follow, or None if there is nothing here for this user."""
-        return list(user.teams_as(*Role).values_list("pk", flat=True))
+        return set(user.team_ids(*Role))
 
     def jobs(self, user: User) -> QuerySet[Job]:
-        return Job.objects.visible_to(user)
+        return Job.objects.visible_to(user).defer("arguments")
 
     async def admit(self) -> None:
         if (user := await self.current_user()) is None:
             return await self.deny(401)
         if (teams := await database_sync_to_async(self.teams)(user)) is None:
             return await self.deny(404)
-        self.followed = set(teams)
+        self.followed = teams
         for team in teams:
             await self.join(f"team.{team}")
         await self.accept()
@@ -50,7 +50,7 @@ class TeamEvents(GuardedSocket):
         """Closes the socket of someone who has signed out, or left a team that it follows."""
         if user := await self.current_user():
             teams = await database_sync_to_async(self.teams)(user)
-            if teams is not None and self.followed <= set(teams):
+            if teams is not None and self.followed <= teams:
                 return user
         await self.close(NO_ACCESS)
         return None
@@ -62,20 +62,24 @@ class TeamEvents(GuardedSocket):
     async def receive(self, *_: Any, **__: Any) -> None:
         """Clients only listen."""
 
+    @database_sync_to_async
+    def _job(self, user: User, pk: str) -> Job | None:
+        return self.jobs(user).filter(pk=pk).first()
+
     async def changed(self, event: dict[str, Any]) -> None:
         if (user := await self._allowed_user()) is None:
             return
         if not event["job"]:
             await self.send_json({"type": "changed"})
-        elif job := await database_sync_to_async(self.jobs(user).filter(pk=event["job"]).first)():
+        elif job := await self._job(user, event["job"]):
             await self.send_json({"type": "job", "job": JobSerializer(job).data})
 
 
 class JobEvents(TeamEvents):
     """One job's progress, beginning with its state now."""
 
-    def teams(self, user: User) -> list[int] | None:
-        return [job.team_id for job in self.jobs(user)] or None
+    def teams(self, user: User) -> set[int] | None:
+        return {job.team_id for job in self.jobs(user)} or None
 
     def jobs(self, user: User) -> QuerySet[Job]:
         return super().jobs(user).filter(pk=self.pk)

@@ -89,7 +89,7 @@ def clean_up_after(job: Job) -> None:
 def clear_scratch() -> None:
     """What a site that died left behind. It holds patients' files."""
     found = list(settings.SCRATCH.glob(f"{'?' * 32}-*"))
-    running = {job.attempt_name for job in Job.objects.filter(state=Job.State.RUNNING)}
+    running = Job.objects.running_attempts()
     for folder in found:
         if folder.name not in running:
             shutil.rmtree(folder, ignore_errors=True)

@@ -3,7 +3,6 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from itertools import islice
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -14,9 +13,8 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 
 from inference.refusal import Refusal
+from webapp.core.batches import ROWS_AT_ONCE, batches
 from webapp.core.services import sqlite
-
-ROWS_AT_ONCE = 2000
 
 
 @contextmanager
@@ -88,7 +86,7 @@ def replace_rows(source: str, target: str) -> None:
             for field in model._meta.fields:
                 field.auto_now = field.auto_now_add = False  # These models are private copies.
             rows = model._base_manager.using(source).order_by("pk").iterator(ROWS_AT_ONCE)
-            while batch := list(islice(rows, ROWS_AT_ONCE)):
+            for batch in batches(rows):
                 model._base_manager.using(target).bulk_create(batch)
         for statement in operations.sequence_reset_sql(no_style(), models):
             cursor.execute(statement)

@@ -7,7 +7,8 @@ import numpy as np
 from django.db import models
 from django.db.models.functions import Cast
 
-from webapp.operation.databases import ROWS_AT_ONCE, tables
+from webapp.core.batches import ROWS_AT_ONCE
+from webapp.operation.databases import tables
 
 GENERATED_NAME = re.compile(r"(?:[0-9a-f]{32}-\d+|[a-z]+)/[0-9a-f]{32}\b")
 

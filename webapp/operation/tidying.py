@@ -37,7 +37,7 @@ def orphans(age: timedelta = DAY) -> list[str]:
     """A young file may be on its way to a row, as may any of a running job's."""
     before = timezone.now() - age
     with snapshot():
-        running = {job.attempt_name for job in Job.objects.filter(state=Job.State.RUNNING)}
+        running = Job.objects.running_attempts()
         references = References(DEFAULT_DB_ALIAS)
     return [
         name

@@ -22,17 +22,15 @@ from webapp.studies.models import Series
 CODE_LETTERS = "ACDEFHJKMNPRTWXY34679"
 """None can be taken for another when read out or seen through a visor."""
 
-CODE_LASTS, ACCESS_LASTS, SESSION_LASTS = (
-    timedelta(minutes=10),
-    timedelta(hours=16),
-    timedelta(days=2),
-)
+CODE_LASTS = timedelta(minutes=10)
+ACCESS_LASTS = timedelta(hours=16)
+SESSION_LASTS = timedelta(days=2)
 
 
 class SessionQuerySet(MemberQuerySet["Session"]):
     def visible_to(self, user: User) -> Self:
         """A hologram is for the team's clinicians. A simulator is its host's alone."""
-        clinical = Q(team__in=user.teams_as(Role.CLINICIAN))
+        clinical = Q(team__in=user.team_ids(Role.CLINICIAN))
         flight = Q(kind=Session.Kind.FLIGHT, host=user, series__isnull=False)
         allowed = clinical & (Q(kind=Session.Kind.HOLOGRAM) | flight) | Q(
             kind=Session.Kind.CAMERA, host=user
@@ -89,10 +87,8 @@ class Device(models.Model):
     @classmethod
     def begin_pairing(cls) -> tuple[Self, str]:
         """The device, and the secret that only its browser will hold."""
-        secret, code = (
-            secrets.token_hex(24),
-            "".join(secrets.choice(CODE_LETTERS) for _ in range(6)),
-        )
+        secret = secrets.token_hex(24)
+        code = "".join(secrets.choice(CODE_LETTERS) for _ in range(6))
         expires_at = timezone.now() + CODE_LASTS
         return cls.objects.create(
             digest=digest_of(secret), code=code, expires_at=expires_at
@@ -106,7 +102,7 @@ class Device(models.Model):
     def paired(self) -> bool:
         """It never has more access than whoever approved it still has."""
         sponsor = self.approved_by
-        return bool(sponsor and self.team in sponsor.teams_as(Role.CLINICIAN))
+        return bool(sponsor and self.team_id in sponsor.team_ids(Role.CLINICIAN))
 
 
 def clear_expired() -> None:

@@ -16,7 +16,7 @@ from websockets.exceptions import ConnectionClosed, InvalidHandshake
 from inference.refusal import Refusal
 from webapp.accounts.models import digest_of
 from webapp.accounts.sockets import NO_ACCESS, GuardedSocket
-from webapp.audit.recording import Actor, record
+from webapp.audit.recording import Actor, record, seeing_period
 from webapp.jobs.models import Job
 from webapp.streams.access import Visitor
 from webapp.streams.models import Session
@@ -30,6 +30,7 @@ UNREACHABLE = "The site cannot reach the worker that renders. Check its VISCERA_
 
 class SessionSocket(GuardedSocket):
     renderer: ClientConnection | None = None
+    logged: object = None
 
     async def admit(self) -> None:
         visitor, session = await self._access()
@@ -51,8 +52,10 @@ class SessionSocket(GuardedSocket):
     def _access(self) -> tuple[Visitor | None, Session | None]:
         visitor = Visitor.of_scope(self.scope)
         session = visitor.sessions().filter(pk=self.pk).first() if visitor else None
-        if visitor and session and session.series_id:
-            self._log(visitor, "live session", [session.series_id])
+        series, period = session and session.series_id, seeing_period()
+        if visitor and series and (series, period) != self.logged:
+            self._log(visitor, "live session", [series])
+            self.logged = series, period
         return visitor, session
 
     def _log(self, visitor: Visitor, what: str, series: list[Any]) -> None:

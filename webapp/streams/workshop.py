@@ -2,11 +2,8 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from uuid import uuid4
 
 from django.core.exceptions import ValidationError
-from django.core.files import File
-from django.core.files.storage import default_storage
 from django.http import Http404
 from django.utils import timezone
 
@@ -14,6 +11,7 @@ from inference.frames.filtering import Filter
 from inference.refusal import Refusal
 from inference.ultrasound.despeckling import Despeckler
 from inference.volumes.volume import Volume
+from webapp.core.storage import store_in
 from webapp.jobs.models import announce
 from webapp.registry.loading import runner_of
 from webapp.registry.models import StoredModel
@@ -41,7 +39,7 @@ class SessionWorkshop:
 
     def keep_recording(self, path: Path, model: str | None, synthetic: bool) -> None:
         with path.open("rb") as file:
-            name = default_storage.save(f"recordings/{uuid4().hex}", File(file))
+            name = store_in("recordings", file)
         path.unlink()
         used = (
             StoredModel.objects.filter(pk=model).first() if model and model != DESPECKLE else None

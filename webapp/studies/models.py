@@ -8,9 +8,9 @@ from django.dispatch import Signal, receiver
 from django.utils import timezone
 
 from inference.refusal import Refusal
-from webapp.accounts.models import TeamRow, User
+from webapp.accounts.models import Team, TeamRow, User
 from webapp.core.storage import delete_on_commit
-from webapp.jobs.models import Job, announce
+from webapp.jobs.models import Job, WorkedOn, announce
 from webapp.uploads.intake import KEPT_FOR
 
 MOST_MARKS = 200
@@ -62,7 +62,7 @@ class Patient(TeamRow):
         self.save()
 
 
-class Study(TeamRow):
+class Study(WorkedOn):
     patient = models.ForeignKey(Patient, models.CASCADE, related_name="studies")
     uid = models.CharField(max_length=200, db_index=True)
     key = models.CharField(max_length=64)
@@ -83,7 +83,10 @@ class Study(TeamRow):
     class Meta:
         ordering = ["-created_at"]
         constraints = [models.UniqueConstraint("team", "key", name="study_stored_once")]
-        indexes = [models.Index(fields=["team", "created_at", "search_text"], name="worklist")]
+        indexes = [
+            models.Index(fields=["team", "created_at", "search_text"], name="worklist"),
+            models.Index(fields=["team", "person_key", "created_at"], name="studies_by_person"),
+        ]
         verbose_name_plural = "studies"
 
     def save(self, *args: Any, **kwargs: Any) -> None:
@@ -91,22 +94,34 @@ class Study(TeamRow):
         self.search_text = f"{self.patient.search_text} {own}"[:MOST_SEARCHED]
         super().save(*args, **kwargs)
 
-    def start(self, kind: str, title: str, user: User | None, **arguments: Any) -> Job:
-        with transaction.atomic():
-            job = Job.enqueue(kind, self.team, title, user, **arguments)
-            self.jobs.add(job)
-        return job
+    @property
+    def leading_series(self) -> "Series | None":
+        """The one that speaks for it: approved, else chosen, else any that is segmented."""
+
+        def merit(series: Series) -> tuple[bool, ...]:
+            version = series.standing_segmentation
+            return (hasattr(version, "approval"), bool(series.chosen_because)) if version else ()
+
+        return max(self.series.all(), key=merit, default=None)
+
+    @transaction.atomic
+    def remove(self) -> None:
+        """With its patient, if they have no other."""
+        self.delete()
+        Patient.objects.filter(pk=self.patient_id, studies=None).delete()
 
 
 class Instance(TeamRow):
     """One stored file: an upload's bytes unchanged, or a DICOM object that Viscera wrote."""
 
+    # SQLite would prefer an index by team to those by UID, and so read every row.
+    team = models.ForeignKey(Team, models.CASCADE, related_name="+", db_index=False)
     study = models.ForeignKey(Study, models.CASCADE, null=True, related_name="instances")
     """None while it waits for the slices that would complete its series."""
 
     name = models.TextField()
     file = models.FileField(max_length=200)
-    sha256 = models.CharField(max_length=64)
+    sha256 = models.CharField(max_length=64, db_index=True)
     study_uid = models.CharField(max_length=200, blank=True, db_index=True)
     series_uid = models.CharField(max_length=200, blank=True, db_index=True)
     sop_uid = models.CharField(max_length=200, blank=True, db_index=True)
@@ -146,7 +161,7 @@ class Series(TeamRow):
     class Meta:
         ordering = ["created_at"]
         constraints = [models.UniqueConstraint("team", "key", name="series_stored_once")]
-        indexes = [models.Index(fields=["uid"], name="series_by_uid")]
+        indexes = [models.Index(fields=["team", "uid"], name="series_by_uid")]
         verbose_name_plural = "series"
 
     def generated_images(self) -> list[Instance]:

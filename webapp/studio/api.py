@@ -105,10 +105,8 @@ class ConversionViewSet(
         row, study = self.get_object(), validated(ForRatingSerializer, request)["study"]
         if row.suffix != ".mp4" or not row.source:
             raise Refusal("Only a converted video can be sent to a rating study.")
-        name, kind = (
-            f"{study.capitalize()} of {row.model_name}"[:100],
-            "clips" if study == "realness" else "pairs",
-        )
+        name = f"{study.capitalize()} of {row.model_name}"[:100]
+        kind = "clips" if study == "realness" else "pairs"
         dataset = Dataset.objects.create(
             team=row.team, created_by=row.created_by, name=name, kind=kind
         )

@@ -21,10 +21,8 @@ def run(work: Work) -> None:
     chosen: Filter = runner_of(row.model, work.scratch) if row.model else Despeckler()
     if is_image(upload.name):
         picture, suffix = read_image(path, upload.name), ".png"
-        source, result = (
-            work.store(encoded(picture, suffix)),
-            work.store(encoded(chosen.still(picture), suffix, chosen.synthetic)),
-        )
+        source = work.store(encoded(picture, suffix))
+        result = work.store(encoded(chosen.still(picture), suffix, chosen.synthetic))
     else:
         before, after, suffix = work.scratch / "source.mp4", work.scratch / "result.mp4", ".mp4"
         filter_video(path, after, chosen, span(work.progress, 0, 0.8), upload.name)

@@ -4,10 +4,7 @@ import shlex
 import shutil
 import time
 from pathlib import Path
-from uuid import uuid4
 
-from django.core.files import File
-from django.core.files.storage import default_storage
 from django.db import transaction
 
 from inference.frames.images import Picture, encoded
@@ -18,7 +15,7 @@ from inference.tasks import find_task
 from inference.train import checkpoint_of, train
 from inference.training.loop import Paused, Watcher
 from inference.training.state import History
-from webapp.core.storage import delete_on_commit, local_file
+from webapp.core.storage import delete_on_commit, local_file, store_in
 from webapp.jobs.work import ClaimLost, Work
 from webapp.registry.loading import draft_model, loaded
 from webapp.registry.models import StoredModel
@@ -42,7 +39,7 @@ class _Recorder(Watcher):
 
     def saved(self) -> None:
         with self.checkpoint.open("rb") as file:
-            name = default_storage.save(f"checkpoints/{uuid4().hex}", File(file))
+            name = store_in("checkpoints", file)
         with transaction.atomic():
             held = self.work.job.write() and self.row.update(checkpoint=name)
             delete_on_commit(str(self.run.checkpoint.name or "") if held else name)
@@ -59,10 +56,8 @@ class _Recorder(Watcher):
 
 def run(work: Work) -> None:
     row: Run = Run.objects.get(job=work.job)
-    settings, out = (
-        find_task(row.task).settings.parse(row.settings),
-        work.scratch / "model.safetensors",
-    )
+    settings = find_task(row.task).settings.parse(row.settings)
+    out = work.scratch / "model.safetensors"
     # A cleansing model learns from the frames that were removed, too.
     data = write_inputs(
         row.inputs,
@@ -73,10 +68,8 @@ def run(work: Work) -> None:
     )
     if row.checkpoint.name:
         shutil.copyfile(local_file([row.checkpoint.name], work.scratch), checkpoint_of(out))
-    start, recorder = (
-        loaded(row.start, work.scratch) if row.start else None,
-        _Recorder(row, checkpoint_of(out), work),
-    )
+    start = loaded(row.start, work.scratch) if row.start else None
+    recorder = _Recorder(row, checkpoint_of(out), work)
     error = ""
     try:
         train(

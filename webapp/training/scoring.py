@@ -82,11 +82,9 @@ def run_adoption(work: Work) -> None:
         path, origin = locate(name), f"Loaded from {name}"
     else:
         upload = job.uploads.get()
-        name, path, origin = (
-            upload.name,
-            local_file(upload.parts, work.scratch),
-            f"Uploaded as {upload.name}",
-        )
+        name = upload.name
+        path = local_file(upload.parts, work.scratch)
+        origin = f"Uploaded as {upload.name}"
     model = load_model(path, name)
     wanted = job.arguments.get("task")
     if wanted not in {None, model.card.task, registry_of(model.card.task)}:

@@ -21,10 +21,8 @@ def run(work: Work) -> None:
     placed = place(original, scan, landmarks, span(work.progress, 0.1, 0.6))
     files = {}
     if placed.poses:
-        cleaned, labels = (
-            clip_of(row.clip, "cleaned", work.scratch),
-            labels_of(row.segmentation, work.scratch),
-        )
+        cleaned = clip_of(row.clip, "cleaned", work.scratch)
+        labels = labels_of(row.segmentation, work.scratch)
         slices, frames = Reel(work.scratch / "slices"), []
         for overlay in overlays(cleaned, placed.poses, scan, labels, span(work.progress, 0.6, 1)):
             slices.add(overlay.slice)

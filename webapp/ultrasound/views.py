@@ -20,7 +20,7 @@ from webapp.core.media_api import media_action, stored_media
 from webapp.jobs.api import started, starts_job
 from webapp.jobs.models import Job, announce
 from webapp.studies.api.views import SERIES
-from webapp.studies.models import Patient, Series, Study
+from webapp.studies.models import Series, Study
 from webapp.ultrasound.models import Clip, Placement
 from webapp.ultrasound.reels import Drawing, Timeline, timeline_of
 from webapp.ultrasound.serializers import (
@@ -69,8 +69,7 @@ class ClipViewSet(
         Series.objects.filter(pk=instance.volume_id).delete()  # type: ignore[misc]
         instance.delete()
         if not (study.clips.exists() or study.series.exists()):
-            study.delete()
-            Patient.objects.filter(pk=study.patient_id, studies=None).delete()
+            study.remove()
         announce(study.team_id)
 
     @starts_job(parameters=[TEAM])

@@ -1,5 +1,5 @@
+from pathlib import Path
 from typing import Any, Self
-from uuid import uuid4
 
 from django.core.files import File
 from django.core.files.storage import default_storage
@@ -7,8 +7,9 @@ from django.db import models
 from django.db.models.signals import post_delete
 from django.dispatch import receiver
 
+from inference.sources import Source
 from webapp.accounts.models import MemberQuerySet, Team, TeamRow, User
-from webapp.core.storage import delete_on_commit
+from webapp.core.storage import delete_on_commit, local_file, store_in
 from webapp.jobs.models import Job, job_forgotten
 
 
@@ -31,13 +32,12 @@ class Upload(TeamRow):
     @classmethod
     def of(cls, file: "File[Any]", name: str, team: Team, **fields: Any) -> Self:
         """Store a whole file. The row is not yet saved."""
-        part = store_part(file)
+        part = store_in("uploads", file)
         size = default_storage.size(part)
         return cls(team=team, name=name, size=size, received=size, parts=[part], **fields)
 
-
-def store_part(file: "File[Any]") -> str:
-    return default_storage.save(f"uploads/{uuid4().hex}", file)
+    def source(self, scratch: Path) -> Source:
+        return Source(self.name, local_file(self.parts, scratch))
 
 
 @receiver(post_delete, sender=Upload)

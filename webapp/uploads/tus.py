@@ -1,10 +1,10 @@
 """Resumable uploads by tus 1.0 (tus.io), with creation, creation-with-upload and termination."""
 
 import base64
+import re
 from io import BytesIO
 from typing import Any
 
-from django.core.files import File
 from django.core.files.storage import default_storage
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
@@ -18,8 +18,9 @@ from inference.refusal import Refusal
 from webapp.accounts.access import team_of, user_of
 from webapp.accounts.models import Role
 from webapp.core.api import RawView, body_chunks
+from webapp.core.storage import store_in
 from webapp.uploads.intake import check_size
-from webapp.uploads.models import Upload, store_part
+from webapp.uploads.models import Upload
 
 MEDIA_TYPE = "application/offset+octet-stream"
 PART_BYTES = 32 << 20
@@ -100,7 +101,7 @@ def _append(upload: Upload, request: Request) -> bool:
         unchanged = Upload.objects.filter(pk=upload.pk, received=upload.received)
         # Closed here, as boto3's reference cycles would keep every part in memory.
         with BytesIO(data) as part:
-            upload.parts.append(store_part(File(part)))
+            upload.parts.append(store_in("uploads", part))
         upload.received += len(data)
         if not unchanged.update(parts=upload.parts, received=upload.received):
             default_storage.delete(upload.parts[-1])
@@ -109,7 +110,7 @@ def _append(upload: Upload, request: Request) -> bool:
 
 
 def _number(request: Request, header: str) -> int:
-    if not (value := request.headers.get(header, "")).isdecimal():
+    if not re.fullmatch("[0-9]{1,18}", value := request.headers.get(header, "")):
         raise Refusal(f"The {header} header must be a number of bytes.")
     return int(value)
 

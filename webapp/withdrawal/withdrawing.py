@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from django.db.models import Q
+
 from webapp.core.storage import chunks_of, delete_on_commit
 from webapp.datasets.drafts import summary_of
 from webapp.datasets.models import Item, Source, Version
@@ -12,6 +14,8 @@ from webapp.training.models import Experiment, Run, Score
 from webapp.withdrawal.tracing import items_of
 
 NOTE = " A patient has since been withdrawn."
+DERIVING = "approved", "flight", "smoke"
+"""Kinds of job that put a patient's items into a dataset that had none."""
 
 
 def run(work: Work) -> None:
@@ -21,8 +25,9 @@ def run(work: Work) -> None:
     repacked = {pk: _repack(source, found, work) for pk, source in sources.items()}
     with work.commit():
         versions = list(Version.objects.filter(entries__item__in=items).distinct())
-        # A job that has copied the items could publish them again.
-        busy = Job.objects.filter(datasets__sources__in=sources, state=Job.State.RUNNING)
+        # A job that has copied the items, or is making more, could publish them afterwards.
+        copying = Q(datasets__sources__in=sources) | Q(kind__in=DERIVING, team=work.job.team_id)
+        busy = Job.objects.filter(copying, state=Job.State.RUNNING)
         packs = dict(Source.objects.filter(pk__in=sources).values_list("pk", "packs"))
         unchanged = packs == {pk: source.packs for pk, source in sources.items()}
         if busy.exists() or items.count() != len(found) or not unchanged:

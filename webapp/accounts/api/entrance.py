@@ -9,7 +9,6 @@ from django.core.cache import cache
 from django.db import transaction
 from django.db.models import Q
 from drf_spectacular.utils import extend_schema
-from rest_framework.authentication import SessionAuthentication
 from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -21,7 +20,7 @@ from webapp.accounts import letters, links, oidc, proofs, second_factor, sitting
 from webapp.accounts.access import user_of
 from webapp.accounts.api import serializers
 from webapp.accounts.models import Invitation, Role, Team, User
-from webapp.core.api import validated
+from webapp.core.api import OpenView, validated
 
 USED_LINK = "This link is wrong, has expired or has been used. Sign in, or ask for a new one."
 LETTER_REST_S = 300
@@ -43,15 +42,8 @@ class SignOutView(APIView):
         return Response(status=204)
 
 
-class EntranceView(APIView):
-    """Open to anyone, but slowly, and only from the site's own pages."""
-
-    authentication_classes, permission_classes = [], [AllowAny]
+class EntranceView(OpenView):
     throttle_classes, throttle_scope = [ScopedRateThrottle], "sign-in"
-
-    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
-        super().initial(request, *args, **kwargs)
-        SessionAuthentication().enforce_csrf(request)
 
     def enter(self, user: User) -> Response:
         lacking = settings.REQUIRE_TWO_FACTOR and not second_factor.is_enrolled(user)

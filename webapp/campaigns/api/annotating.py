@@ -36,10 +36,8 @@ class Annotating(VisibleRows[Campaign]):
     @action(["post"], detail=True)
     def batch(self, request: Request, pk: str) -> Response:
         """Lease your next frames for 20 minutes. Asking again gives the same until you answer."""
-        campaign, besides = (
-            self.get_object(),
-            validated(serializers.BatchSerializer, request)["besides"],
-        )
+        campaign = self.get_object()
+        besides = validated(serializers.BatchSerializer, request)["besides"]
         participant = leasing.participant_of(campaign, user_of(request))
         with WRITING:
             leased = leasing.lease_batch(campaign, participant, besides)
@@ -60,10 +58,8 @@ class Annotating(VisibleRows[Campaign]):
     @action(["post"], detail=True)
     def answers(self, request: Request, pk: str) -> Response:
         """Give, change or undo answers. Sending the same again changes nothing."""
-        campaign, answers = (
-            self.get_object(),
-            validated(serializers.AnswersSerializer, request)["answers"],
-        )
+        campaign = self.get_object()
+        answers = validated(serializers.AnswersSerializer, request)["answers"]
         participant = leasing.participant_of(campaign, user_of(request))
         with WRITING:
             leasing.record(campaign, participant, answers)

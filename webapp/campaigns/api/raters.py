@@ -13,20 +13,17 @@ from django.utils import timezone
 from django.utils.crypto import constant_time_compare
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.authentication import SessionAuthentication
 from rest_framework.exceptions import NotFound
-from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.throttling import ScopedRateThrottle
-from rest_framework.views import APIView
 
 from inference.ratings import QUESTIONS
 from webapp.accounts.models import digest_of
 from webapp.campaigns import rating
 from webapp.campaigns.api.studies import QuestionSerializer
 from webapp.campaigns.models import Campaign, Participant
-from webapp.core.api import RawView, returns_file, validated
+from webapp.core.api import OpenView, RawView, returns_file, validated
 from webapp.core.downloads import media
 
 COOKIE = "viscera_rater"
@@ -59,13 +56,7 @@ class SittingSerializer(serializers.Serializer[Any]):
     items = ToRateSerializer(many=True, allow_null=True, help_text="Null until you have joined")
 
 
-class RaterView(APIView):
-    authentication_classes, permission_classes = [], [AllowAny]
-
-    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
-        super().initial(request, *args, **kwargs)
-        SessionAuthentication().enforce_csrf(request)
-
+class RaterView(OpenView):
     def study(self) -> Campaign:
         if study := Campaign.objects.filter(
             pk=self.kwargs["study"], link_expires_at__gt=timezone.now()

@@ -86,11 +86,9 @@ class DatasetViewSet(
     @action(["post"], detail=True, url_path="import")
     def add(self, request: Request, pk: str) -> Response:
         """Add files, folders or zips as a new version. Bad files are listed in the job's result."""
-        dataset, user, given = (
-            self.get_object(),
-            user_of(request),
-            validated(serializers.ImportSerializer, request),
-        )
+        dataset = self.get_object()
+        user = user_of(request)
+        given = validated(serializers.ImportSerializer, request)
         recipe = {key: given[key] for key in ("interval_s", "triplets", "crop", "group")}
         if folder := given.get("folder"):
             if not user.is_superuser:
@@ -119,10 +117,8 @@ class DatasetViewSet(
     @action(["post"], detail=True)
     def crop(self, request: Request, pk: str) -> Response:
         """Crop every item of one source, as a new version."""
-        dataset, given = (
-            self._filled("images", "clips", "pairs", use="Cropping"),
-            validated(serializers.CropSerializer, request),
-        )
+        dataset = self._filled("images", "clips", "pairs", use="Cropping")
+        given = validated(serializers.CropSerializer, request)
         source = get_object_or_404(dataset.sources, pk=given["source"])
         title = f"Cropping {source.name}"
         return started(
@@ -147,10 +143,8 @@ class DatasetViewSet(
     @action(["post"], detail=True)
     def flight(self, request: Request, pk: str) -> Response:
         """Add the frames of a virtual endoscopy, de-identified. For clinicians."""
-        dataset, given = (
-            self._for_clinicians("images"),
-            validated(serializers.FlightSerializer, request),
-        )
+        dataset = self._for_clinicians("images")
+        given = validated(serializers.FlightSerializer, request)
         given["series"] = str(get_object_or_404(Series, team=dataset.team, pk=given["series"]).pk)
         return started(dataset.start("flight", "Capturing a flight", user_of(request), **given))
 

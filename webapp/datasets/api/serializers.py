@@ -1,6 +1,5 @@
 from typing import Any
 
-from django.urls import reverse
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
@@ -12,7 +11,8 @@ from webapp.uploads.api import FilesSerializer
 
 
 def part_url(item_id: int, role: str) -> str:
-    return reverse("item-part", args=[item_id, role])
+    """Not by `reverse`, which is too slow to call for each picture of a page."""
+    return f"/api/items/{item_id}/{role}/"
 
 
 class SummarySerializer(serializers.Serializer[Any]):

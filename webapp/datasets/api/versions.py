@@ -41,10 +41,8 @@ class GalleryPages(PageNumberPagination):
 
 
 class VersionViewSet(mixins.RetrieveModelMixin, mixins.DestroyModelMixin, VisibleRows[Version]):
-    queryset, serializer_class = (
-        Version.objects.select_related("dataset"),
-        serializers.VersionSerializer,
-    )
+    queryset = Version.objects.select_related("dataset")
+    serializer_class = serializers.VersionSerializer
     pagination_class = GalleryPages
 
     @transaction.atomic

@@ -18,7 +18,8 @@ from inference.progress import Progress
 from inference.refusal import Refusal
 from inference.splits import digest
 from inference.tables import Row
-from webapp.datasets.drafts import Draft, Incoming, batches, top_folder
+from webapp.core.batches import batches
+from webapp.datasets.drafts import Draft, Incoming, top_folder
 from webapp.datasets.models import Entry, joined
 
 HARMLESS = {

@@ -1,7 +1,6 @@
 """Videos, sampled into frames or kept as clips."""
 
 from collections.abc import Iterator
-from hashlib import file_digest
 from pathlib import Path, PurePosixPath
 from typing import Any
 from uuid import uuid4
@@ -14,6 +13,7 @@ from inference.frames.sampling import glimpses, sampled
 from inference.frames.video import opened_video
 from inference.progress import Progress
 from inference.splits import digest
+from webapp.core.storage import sha256_of
 from webapp.datasets.drafts import Draft, Incoming
 from webapp.datasets.intake.pictures import entry_of, in_parallel
 from webapp.datasets.models import Dataset
@@ -50,8 +50,8 @@ def as_clip(
     """As an MP4 that browsers play, without sound or metadata, which may name the patient."""
     out = scratch / f"{uuid4().hex}.mp4"
     filter_video(path, out, Cropping(crop, synthetic), progress, name, sound=False)
-    with opened_video(out) as video, out.open("rb") as file:
-        pictures, own = glimpses(video, 3), file_digest(file, "sha256").hexdigest()[:16]
+    with opened_video(out) as video:
+        pictures, own = glimpses(video, 3), sha256_of(out)[:16]
         facts = {"seconds": round(video.duration_s, 2)}
     return Incoming.of(
         pictures[len(pictures) // 2], {"clip": (out, ".mp4")}, name=name, digest=own, facts=facts

@@ -9,24 +9,20 @@ from inference.progress import Progress
 from inference.refusal import Refusal
 from inference.segmentation.datasets.dataset import fingerprint
 from inference.segmentation.datasets.layouts import open_dataset
-from inference.sources import safe_path
 from inference.splits import digest
 from inference.volumes.formats.nifti import write_nifti
 from inference.volumes.hounsfield import in_hounsfield_units
 from inference.volumes.volume import LabelMap, Volume
 from webapp.audit.jobs import record_export
 from webapp.datasets.drafts import Draft, Incoming
+from webapp.datasets.folders import link_into
 from webapp.datasets.models import Item, pseudonym
 from webapp.studies.models import Segmentation
 from webapp.studies.versions import labels_of, volume_of
 
 
 def add_folder(draft: Draft, files: dict[str, Path], origin: str, progress: Progress) -> None:
-    folder = draft.work.scratch / "volumes"
-    for name, path in files.items():
-        (link := folder / safe_path(name)).parent.mkdir(parents=True, exist_ok=True)
-        if not link.exists():
-            link.symlink_to(path)
+    link_into(folder := draft.work.scratch / "volumes", files)
     # People upload the folder itself, or zip it.
     while (
         len(inside := list(folder.iterdir())) == 1
@@ -68,10 +64,8 @@ def add_approved(draft: Draft, segmentations: Sequence[Segmentation], progress: 
         earlier_held = [item for item in earlier if item.pk in draft.entries]
         if any(item.facts.get("approval") == version for item in earlier_held):
             continue
-        scan, labels = (
-            volume_of(series).canonical(),
-            labels_of(segmentation, draft.work.scratch).canonical(),
-        )
+        scan = volume_of(series).canonical()
+        labels = labels_of(segmentation, draft.work.scratch).canonical()
         modality = "CT" if in_hounsfield_units(scan) else "MR"
         try:
             _check_fits(draft, modality, report["structures"])

@@ -43,7 +43,7 @@ class VersionReadingViewSet(VisibleRows[Segmentation]):
     queryset, parser_classes = Segmentation.objects.select_related("series"), [JsonText]
 
     @extend_schema(responses=Unsaved)
-    @action(detail=True)
+    @action(detail=True, logged_as="saw")
     def draft(self, request: Request, pk: str) -> Response:
         """Your unsaved edits to this version."""
         draft = self.get_object().drafts.filter(author=user_of(request)).values("edits", "revision")
@@ -75,14 +75,14 @@ class VersionReadingViewSet(VisibleRows[Segmentation]):
         )
 
     @extend_schema(request=Cuts, responses=Division)
-    @action(["post"], detail=True)
+    @action(["post"], detail=True, logged_as="saw")
     def remnant(self, request: Request, pk: str) -> Response:
         """Only the volumes that some cuts leave and remove, quickly. Nothing is stored."""
         specimen = specimen_of(up_to_date(self.get_object()), parsed(Cuts, request))
         return Response(specimen.division().model_dump())
 
     @extend_schema(request=Cuts, responses=Preview)
-    @action(["post"], detail=True)
+    @action(["post"], detail=True, logged_as="saw")
     def resection(self, request: Request, pk: str) -> Response:
         """All that some cuts come to. Nothing is stored."""
         version = up_to_date(self.get_object())
@@ -109,7 +109,7 @@ class VersionReadingViewSet(VisibleRows[Segmentation]):
         return Response(PlanSerializer(plan).data, status=201)
 
     @starts_job()
-    @action(["post"], detail=True)
+    @action(["post"], detail=True, logged_as="exported")
     def report(self, request: Request, pk: str) -> Response:
         """Write the report as a PDF. The job's `file_url` has it."""
         study = up_to_date(self.get_object()).series.study

@@ -1,6 +1,5 @@
 """Patients and their studies."""
 
-from django.db import transaction
 from django.db.models import Prefetch, Q
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -15,11 +14,7 @@ from webapp.jobs.api import started, starts_job
 from webapp.jobs.models import Job
 from webapp.studies.api import serializers
 from webapp.studies.api.views import SERIES, Readable
-from webapp.studies.models import (
-    Patient,
-    Study,
-    folded,
-)
+from webapp.studies.models import Patient, Study, folded
 
 PAGE = OpenApiParameter("page", int)
 
@@ -52,27 +47,25 @@ class StudyViewSet(Readable, mixins.DestroyModelMixin, VisibleRows[Study]):
     queryset = (
         Study.objects.select_related("patient")
         .prefetch_related(Prefetch("series", SERIES))
-        .prefetch_related(Prefetch("jobs", Job.objects.filter(forgotten=False)))
+        .prefetch_related(Prefetch("jobs", Job.objects.filter(forgotten=False).defer("arguments")))
     )
 
-    @transaction.atomic
     def perform_destroy(self, instance: Study) -> None:
-        instance.delete()
-        Patient.objects.filter(pk=instance.patient_id, studies=None).delete()
+        instance.remove()
 
     @extend_schema(
         request=serializers.SearchSerializer,
         responses=serializers.StudySerializer(many=True),
         parameters=[PAGE],
     )
-    @action(["post"], detail=False)
+    @action(["post"], detail=False, logged_as="saw")
     def search(self, request: Request) -> Response:
         """By name, ID, date, description or accession. A POST keeps names out of URLs."""
         self.queryset = self.queryset.filter(searched_for(request))
         return self.list(request)
 
     @starts_job()
-    @action(["post"], detail=True)
+    @action(["post"], detail=True, logged_as="exported")
     def deidentify(self, request: Request, pk: str) -> Response:
         """Make a zip of the study's images without identities. The job's `file_url` has it."""
         return started(

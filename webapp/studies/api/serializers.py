@@ -90,13 +90,19 @@ class SeriesSerializer(serializers.ModelSerializer[Series]):
 class StudySerializer(serializers.ModelSerializer[Study]):
     patient = PatientSerializer(read_only=True)
     series = SeriesSerializer(many=True, read_only=True)
+    leading = serializers.UUIDField(
+        source="leading_series.pk",
+        allow_null=True,
+        read_only=True,
+        help_text="The series that speaks for the study",
+    )
     jobs = JobSerializer(many=True, read_only=True)
 
     class Meta:
         model = Study
         fields = read_only_fields = [
             *("id", "team", "patient", "uid", "date", "description", "accession", "synthetic"),
-            *("created_at", "series", "jobs"),
+            *("created_at", "series", "leading", "jobs"),
         ]
 
 

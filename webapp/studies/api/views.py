@@ -17,13 +17,7 @@ from webapp.core.downloads import download
 from webapp.jobs.api import started, starts_job
 from webapp.jobs.models import Job, announce
 from webapp.studies.api import serializers
-from webapp.studies.models import (
-    Approval,
-    Mark,
-    Segmentation,
-    Series,
-    result_issued,
-)
+from webapp.studies.models import Approval, Mark, Segmentation, Series, result_issued
 from webapp.uploads.intake import start_import
 from webapp.uploads.models import Upload
 
@@ -105,13 +99,11 @@ class SegmentationViewSet(Readable, VisibleRows[Segmentation]):
         return self.retrieve(request)
 
     @starts_job(serializers.ExportSerializer)
-    @action(["post"], detail=True)
+    @action(["post"], detail=True, logged_as="exported")
     def export(self, request: Request, pk: str) -> Response:
         """Make a zip in one format. The job's `file_url` has it."""
-        study, given = (
-            up_to_date(self.get_object()).series.study,
-            validated(serializers.ExportSerializer, request),
-        )
+        study = up_to_date(self.get_object()).series.study
+        given = validated(serializers.ExportSerializer, request)
         return started(study.start("export", "Export", user_of(request), segmentation=pk, **given))
 
 

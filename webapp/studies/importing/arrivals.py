@@ -36,24 +36,32 @@ class Arrival:
     changed: bool = field(init=False, default=False)
 
     def __post_init__(self) -> None:
-        known = {source: self.rows[source] for source in self.scan.sources if source in self.rows}
         self.digests = {
-            source: known[source].sha256 if source in known else sha256_of(source.path)
+            source: self.rows[source].sha256 if source in self.rows else sha256_of(source.path)
             for source in self.scan.sources
         }
         key, team = key_of(self.scan, self.digests), self.work.job.team
-        ours = {row.pk for row in known.values()}
-        same = Series.objects.filter(team=team, key=key).first()
-        for series in Series.objects.filter(team=team, uid=self.scan.details.series_uid):
+        if same := Series.objects.filter(team=team, key=key).first():
+            self.series = same
+        elif earlier := self._earlier_series():
+            self.series, self.changed = earlier
+            if self.changed:
+                self.series.key, self.series.survey = key, None
+                self.series.revision += 1
+        else:
+            uid = self.scan.details.series_uid or derived_uid(key, "series")
+            self.series, self.changed = Series(team=team, key=key, uid=uid), True
+
+    def _earlier_series(self) -> tuple[Series, bool] | None:
+        """One whose files are all in this scan, and whether the scan has more."""
+        ours, count = {row.pk for row in self.instances}, len(self.digests)
+        alike = Series.objects.filter(team=self.work.job.team, uid=self.scan.details.series_uid)
+        for series in alike:
             theirs = set(series.instances.exclude(sop_uid="").values_list("pk", flat=True))
-            if not same and theirs == ours and len(ours) == len(self.digests) > 1:
-                same = series
-            elif not same and theirs and theirs <= ours and len(theirs) < len(self.digests):
-                series.key, series.revision, series.survey = key, series.revision + 1, None
-                self.series, self.changed = series, True
-                return
-        uid = self.scan.details.series_uid or derived_uid(key, "series")
-        self.series, self.changed = same or Series(team=team, key=key, uid=uid), not same
+            # One multi-frame file can hold several series, so sharing it proves nothing.
+            if theirs and theirs <= ours and count > 1:
+                return series, len(theirs) < count
+        return None
 
     @property
     def study_uid(self) -> str:

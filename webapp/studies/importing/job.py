@@ -16,7 +16,6 @@ from inference.volumes.dicom.instance import read_instance
 from inference.volumes.imported_labels import looks_like_labels
 from inference.volumes.inventory import take_inventory
 from inference.volumes.scan import LeftOut
-from webapp.core.storage import local_file
 from webapp.jobs.work import Work
 from webapp.studies.importing.arrivals import Arrival
 from webapp.studies.importing.filing import Filed
@@ -31,7 +30,7 @@ WAITING = "What came is kept, so it is enough to send the missing slices."
 def run(work: Work) -> None:
     work.progress(0, "Unpacking")
     uploads = work.job.uploads.order_by("name")
-    if not (sources := [Source(u.name, local_file(u.parts, work.scratch)) for u in uploads]):
+    if not (sources := [each.source(work.scratch) for each in uploads]):
         raise Refusal(f"The series is still incomplete. {WAITING}")
     Import(unpacked(sources, work.scratch), work).run()
 

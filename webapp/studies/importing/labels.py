@@ -13,7 +13,7 @@ from inference.volumes.dicom.instance import read_instance
 from inference.volumes.hounsfield import in_hounsfield_units
 from inference.volumes.imported_labels import import_labels
 from inference.volumes.scan import LeftOut
-from webapp.core.storage import local_file, sha256_of
+from webapp.core.storage import sha256_of
 from webapp.jobs.work import Work
 from webapp.studies.importing.arrivals import Arrival
 from webapp.studies.importing.instances import describe, store_file
@@ -79,7 +79,7 @@ def _referenced_by(seg: DicomFile, arrivals: list[Arrival], work: Work) -> list[
         for series in seg.header.get("ReferencedSeriesSequence", [])
         for item in series.get("ReferencedInstanceSequence", [])
     }
-    stored = Series.objects.filter(team=work.job.team_id, instances__sop_uid__in=images)
+    stored = Series.objects.filter(instances__team=work.job.team_id, instances__sop_uid__in=images)
     found = {series.pk: series for series in stored}
     for arrival in arrivals:
         if any(row.sop_uid in images for row in arrival.instances):
@@ -92,8 +92,7 @@ def run(work: Work) -> None:
     """The job for labels that a user has sent for one series."""
     series, upload = Series.objects.get(pk=work.job.arguments["series"]), work.job.uploads.get()
     work.progress(0.1, "Reading the labels")
-    source = Source(upload.name, local_file(upload.parts, work.scratch))
-    labels = ImportedLabels.read(source, series, work)
+    labels = ImportedLabels.read(upload.source(work.scratch), series, work)
     with work.commit() as result:
         result["segmentation"] = str(labels.save().pk)
         upload.delete()

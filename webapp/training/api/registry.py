@@ -142,10 +142,8 @@ class ModelViewSet(
     @transaction.atomic
     def promote(self, request: Request, pk: str) -> Response:
         """Put it in use. It and the current model must have been scored on the same data."""
-        model, reason = (
-            self._administered(),
-            validated(serializers.ReasonSerializer, request)["reason"],
-        )
+        model = self._administered()
+        reason = validated(serializers.ReasonSerializer, request)["reason"]
         rival = current.current_model(model.team, model.task)
         own, theirs = (
             [s.inputs for s in each.scores.all() if s.headline is not None]

@@ -1,6 +1,5 @@
 from typing import Any
 
-from django.core.files.storage import default_storage
 from django.db import transaction
 from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
@@ -18,6 +17,7 @@ from webapp.accounts.access import TEAM, VisibleRows, team_of, user_of
 from webapp.accounts.models import Role
 from webapp.core.api import returns_file, validated
 from webapp.core.downloads import media
+from webapp.core.media_api import stored_media
 from webapp.jobs.models import Job, announce
 from webapp.registry.models import StoredModel
 from webapp.training.api import serializers
@@ -32,10 +32,8 @@ class Kept(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.DestroyModel
 class RunViewSet(Kept, VisibleRows[Run]):
     """Cancel a run through its job."""
 
-    queryset, serializer_class = (
-        Run.objects.select_related("job").defer("picture"),
-        serializers.RunSerializer,
-    )
+    queryset = Run.objects.select_related("job").defer("picture")
+    serializer_class = serializers.RunSerializer
 
     @extend_schema(
         request=serializers.NewRunSerializer,
@@ -102,10 +100,8 @@ class RunViewSet(Kept, VisibleRows[Run]):
 
 
 class ScoreViewSet(Kept, VisibleRows[Score]):
-    queryset, serializer_class = (
-        Score.objects.select_related("job", "model"),
-        serializers.ScoreSerializer,
-    )
+    queryset = Score.objects.select_related("job", "model")
+    serializer_class = serializers.ScoreSerializer
     pagination_class = None
 
     @extend_schema(
@@ -128,10 +124,8 @@ class ScoreViewSet(Kept, VisibleRows[Score]):
 class ExperimentViewSet(Kept, VisibleRows[Experiment]):
     """The papers' comparisons, repeated on the team's data at equal budgets."""
 
-    queryset, serializer_class = (
-        Experiment.objects.select_related("job"),
-        serializers.ExperimentSerializer,
-    )
+    queryset = Experiment.objects.select_related("job")
+    serializer_class = serializers.ExperimentSerializer
 
     @extend_schema(responses=serializers.ExperimentKindSerializer(many=True))
     @action(detail=False, pagination_class=None)
@@ -156,10 +150,8 @@ class ExperimentViewSet(Kept, VisibleRows[Experiment]):
     )
     @transaction.atomic
     def create(self, request: Request) -> Response:
-        team, given = (
-            team_of(request, Role.ADMIN),
-            validated(serializers.NewExperimentSerializer, request),
-        )
+        team = team_of(request, Role.ADMIN)
+        given = validated(serializers.NewExperimentSerializer, request)
         kind = find_experiment(given["name"])
         needed = (
             name for name in kind.inputs if given["inputs"].get(name) or name not in kind.optional
@@ -187,4 +179,4 @@ class ExperimentViewSet(Kept, VisibleRows[Experiment]):
     def sheet(self, request: Request, pk: str) -> HttpResponseBase:
         if not (name := self.get_object().sheet.name):
             raise Http404
-        return media(request, name, 0, default_storage.size(name), ".jpg")
+        return stored_media(request, name, ".jpg")
