@@ -4,7 +4,7 @@ import pyotp
 from playwright.sync_api import expect
 
 from tests.support.dicom import ball_series, zipped
-from tests.support.site import PASSWORD
+from tests.support.teams import PASSWORD
 
 
 def open_from_menu(page, user, item):

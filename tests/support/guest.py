@@ -8,6 +8,13 @@ from websockets.exceptions import ConnectionClosed
 FROM_THE_FRONT = [-1, 0, 0, 0, 0, 0, 1, 0, 0, 1, 0, 0, 0, 600, 0, 1]
 
 
+def closing_code(socket):
+    with pytest.raises(ConnectionClosed) as closed:  # noqa: PT012
+        while True:
+            socket.recv(120)
+    return closed.value.rcvd.code
+
+
 class Guest:
     """A client in plain Python, which takes its video over the WebSocket."""
 
@@ -33,11 +40,6 @@ class Guest:
             pass
         bits = told[-8, (np.arange(16) * 2 + 1) * told.shape[1] // 48] > 128
         return int(bits @ 2 ** np.arange(16)), told[:-16]
-
-    def closing_code(self):
-        with pytest.raises(ConnectionClosed) as closed:
-            self.hear(lambda _: False)
-        return closed.value.rcvd.code
 
     def _next(self):
         if isinstance(data := self.socket.recv(120), str):

@@ -5,21 +5,19 @@ import os
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-import httpx
 import psutil
 import pytest
-from websockets.exceptions import InvalidStatus
-from websockets.sync.client import connect
+from botocore.exceptions import ClientError
 
+from tests.support.client import Client
 from tests.support.services import bucket_of
-from tests.support.teams import PASSWORD, copy_of_template, teams
+from tests.support.teams import copy_of_template, teams
 from tests.support.waiting import eventually, free_port
 
 VISCERA = str(Path(sys.executable).with_name("viscera"))
-_visitors = itertools.count()
 
 
 def viscera(*arguments, **options):
@@ -88,6 +86,14 @@ class Site:
         paths = [path for path in root.rglob("*") if path.is_file()]
         return {path.relative_to(root).as_posix(): path.read_bytes for path in paths}
 
+    def holds(self, content, besides=()):
+        """Whether a stored file has these bytes in it."""
+        for name, read in self.stored_files().items():
+            with suppress(FileNotFoundError, ClientError):  # It was deleted meanwhile.
+                if name not in besides and content in read():
+                    return True
+        return False
+
     def sql(self, statement):
         """Straight to the database, past all of Viscera."""
         if self.hospital:
@@ -115,103 +121,6 @@ def _alive(process):
         return process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
-
-
-class Client(httpx.Client):
-    def __init__(self, site, team, username, token):
-        self.site, self.team, self.username = site, team, username
-        self.authorization = {"Authorization": f"Token {token}"}
-        super().__init__(
-            base_url=site.url,
-            headers=self.authorization,
-            timeout=120,
-            verify=False,
-            trust_env=False,
-        )
-
-    def read(self, path):
-        return self.get(path).raise_for_status().json()
-
-    def all(self, kind):
-        found = self.read(f"/api/{kind}/")
-        return found if isinstance(found, list) else found["results"]
-
-    def make(self, path, **values):
-        response = self.post(path, json=values)
-        assert response.is_success, response.text
-        return response.content and response.json()
-
-    def succeeded(self, job_id):
-        job = self.finished(job_id)
-        assert job["state"] == "succeeded", job["error"]
-        return job["result"]
-
-    def submit(self, content, name="scan.zip"):
-        return self.start("/api/scans/", files={"file": (name, content)})
-
-    def start(self, path, **request):
-        response = self.post(path, **request)
-        assert response.status_code == 202, response.text
-        return response.json()["job"]
-
-    def job(self, job_id):
-        return self.read(f"/api/jobs/{job_id}/")
-
-    def finished(self, job_id):
-        return eventually(lambda: _ended(job := self.job(job_id)) and job)
-
-    def settle(self):
-        eventually(lambda: all(map(_ended, self.all("jobs"))))
-
-    def upload(self, content, name="scan.zip"):
-        """The import job, once all that follows from it has ended too."""
-        job = self.finished(self.submit(content, name))
-        self.settle()
-        return job
-
-    def download(self, job_id):
-        self.succeeded(job_id)
-        return self.get(self.job(job_id)["file_url"]).raise_for_status().content
-
-    def cookie(self):
-        """For a browser, of a session that has signed in."""
-        browser = browser_like(self.site)
-        browser.post("/api/sign-in/", json={"username": self.username, "password": PASSWORD})
-        return {"name": "sessionid", "value": browser.cookies["sessionid"], "url": self.site.url}
-
-    def socket(self, path, **options):
-        url = f"ws://127.0.0.1:{self.site.port}{path}"
-        return connect(
-            url,
-            additional_headers=self.authorization,
-            proxy=None,
-            max_size=None,
-            legacy=True,
-            **options,
-        )
-
-
-def socket_status(client, path, **options):
-    try:
-        with client.socket(path, **options):
-            return 101
-    except InvalidStatus as refusal:
-        return refusal.response.status_code
-
-
-def from_a_new_desk():
-    """As a proxy would say it. Otherwise all tests would share one limit on signing in."""
-    return {"X-Forwarded-For": f"2001:db8::{next(_visitors):x}"}
-
-
-def browser_like(site):
-    client = httpx.Client(base_url=site.url, headers=from_a_new_desk(), trust_env=False, timeout=60)
-    client.headers["X-CSRFToken"] = client.get("/").cookies["csrftoken"]
-    return client
-
-
-def _ended(job):
-    return job["state"] not in {"queued", "running"}
 
 
 @contextmanager

@@ -4,7 +4,9 @@ import sqlite3
 
 import pytest
 
-from tests.support.site import PASSWORD, Site, browser_like, socket_status, viscera
+from tests.support.client import browser_like, socket_status
+from tests.support.site import Site, viscera
+from tests.support.teams import PASSWORD
 
 
 def test_a_socket_needs_a_user_and_the_sites_own_page(clinician):
@@ -15,10 +17,8 @@ def test_a_socket_needs_a_user_and_the_sites_own_page(clinician):
 
 
 def test_signing_in_needs_the_password_and_the_csrf_token(clinician):
-    browser, credentials = (
-        browser_like(clinician.site),
-        {"username": clinician.username, "password": PASSWORD},
-    )
+    browser = browser_like(clinician.site)
+    credentials = {"username": clinician.username, "password": PASSWORD}
     assert (
         browser.post("/api/sign-in/", json=credentials, headers={"X-CSRFToken": ""}).status_code
         == 403

@@ -3,10 +3,13 @@ import time
 import pyotp
 import pytest
 from joserfc.jwk import RSAKey
-from websockets.exceptions import ConnectionClosed
 
+from tests.support.client import browser_like
+from tests.support.guest import closing_code
 from tests.support.provider import CLIENT, SECRET, Provider
-from tests.support.site import PASSWORD, Site, browser_like, eventually
+from tests.support.site import Site
+from tests.support.teams import PASSWORD
+from tests.support.waiting import eventually
 
 OTHER_PASSWORD = "another long phrase"
 
@@ -33,12 +36,6 @@ def key_of(answer):
 def member_path(admin, member):
     members = admin.read(path := f"/api/teams/{admin.team}/members/")
     return f"{path}{next(m['id'] for m in members if m['username'] == member.username)}/"
-
-
-def closing_code(socket):
-    with pytest.raises(ConnectionClosed) as closed:
-        any(socket.recv(120) is None for _ in iter(int, 1))
-    return closed.value.rcvd.code
 
 
 def enrol(browser):

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+from itertools import groupby
 
 from safetensors import safe_open
 from safetensors.numpy import load_file, save
@@ -10,6 +11,8 @@ from inference.splits import digest
 from tests.support.datasets import items_of, new_dataset
 from tests.support.dicom import ball_series, series_of, zipped
 from tests.support.frames import blotches, image_bytes
+from tests.support.waiting import eventually
+from tests.support.world import CUTS
 
 
 def events(client, **wanted):
@@ -23,30 +26,36 @@ def test_the_log_tells_a_patients_story_and_outlasts_them_without_their_name(tea
     for _ in range(3):
         found = root.read(f"/api/studies/{study}/")
     patient, version = found["patient"], found["series"][0]["standing"]
+    root.make(f"/api/segmentations/{version}/remnant/", **CUTS)
     root.make("/api/worklist/search/", text="tester")
     root.patch(f"/api/patients/{patient['id']}/", json={"identifier": "new-7"})
     root.get(f"/api/segmentations/{version}/labels/")
+    root.make(f"/api/segmentations/{version}/export/", format="raw")
     root.get(f"/dicomweb/studies/{images[0].StudyInstanceUID}")
     assert admin.get(f"/api/studies/{study}/").status_code == 404
     assert {each["patient_name"] for each in events(clinician)} == {patient["display_name"]}
     clinician.delete(f"/api/patients/{patient['id']}/").raise_for_status()
 
     for identifier in patient["identifier"], " NEW-7":
-        story = events(admin, identifier=identifier)
-        assert [(each["username"], each["action"], each["what"]) for each in story] == [
+        story = [
+            (e["username"], e["action"], e["what"]) for e in events(admin, identifier=identifier)
+        ]
+        assert story.count((root.username, "saw", "study")) < 3  # Ten minutes may end among them.
+        assert [each for each, _ in groupby(story)] == [
             (clinician.username, "changed", "import"),
             (clinician.username, "changed", "segmentation by a model"),
             (root.username, "saw", "study"),
             (root.username, "saw", "list of studies"),
             (root.username, "changed", "patient"),
             (root.username, "exported", "segmentation: labels"),
+            (root.username, "exported", "segmentation: export"),
             (root.username, "exported", "DICOMweb"),
             (clinician.username, "saw", "audit log"),
             (clinician.username, "deleted", "patient"),
         ]
     assert events(team["annotator"]) == events(admin, identifier="new") == []
     table = admin.post("/api/audit/table/", json={"action": "exported"}).content.decode("utf-8-sig")
-    assert [row["patient"] for row in csv.DictReader(io.StringIO(table))] == [patient["id"]] * 2
+    assert [row["patient"] for row in csv.DictReader(io.StringIO(table))] == [patient["id"]] * 3
     stored = str(admin.site.sql(f"SELECT * FROM audit_event WHERE team_id = {admin.team}"))
     assert not any(word in stored for word in ("Tester", "new-7"))
 
@@ -62,6 +71,7 @@ def test_a_merged_patient_is_traced_to_datasets_and_models_and_withdrawn_byte_fo
     group = items_of(root, {"id": first})[0]["item"]["group"]
 
     # Frames of theirs in one pack with another's, as smoky pairs of two flights would be.
+    before = site.stored_files()
     theirs, anothers = (image_bytes(blotches(9000 + 2 * root.team + n)) for n in range(2))
     table = f"file,group\na.png,{group}\nb.png,another".encode()
     mixed = new_dataset(
@@ -80,13 +90,15 @@ def test_a_merged_patient_is_traced_to_datasets_and_models_and_withdrawn_byte_fo
         ("Mixed", 1),
     ]
     assert [(each["name"], each["in_use"]) for each in derived["models"]] == [("desmoking", False)]
+    assert site.holds(theirs, besides=before)
     job = root.start(f"/api/patients/{patient}/withdraw/")
+    assert team["annotator"].post(f"/api/jobs/{job}/cancel/").status_code == 404
     root.delete(f"/api/patients/{patient}/").raise_for_status()
     root.succeeded(job)
     assert root.read(f"/api/versions/{first}/")["summary"]["items"] == 0
     (kept,) = items_of(root, mixed)
     assert root.get(f"/api/items/{kept['item']['id']}/picture/").content == anothers
-    assert not any(theirs in read() for read in site.stored_files().values())
+    eventually(lambda: not site.holds(theirs, besides=before))
 
 
 def retrained(name, trained_on):

@@ -4,10 +4,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from tests.support.client import browser_like
 from tests.support.datasets import answer, items_of, new_campaign, new_dataset, stills
 from tests.support.frames import blotches, folder_files, write_video
 from tests.support.pairs import pair_files
-from tests.support.site import browser_like
 
 
 def batch(client, campaign, **given):

@@ -26,21 +26,16 @@ def test_segment_writes_labels_a_report_and_every_export(abdomen_files, tmp_path
     assert dciodvfy_errors(tmp_path / "labels.dcm") == []
 
 
-def test_segment_picks_the_portal_phase_but_never_picks_a_patient(small_abdomen, tmp_path):
+def test_segment_picks_the_portal_phase_but_never_picks_a_patient(command, small_abdomen, tmp_path):
     study = identity()["StudyInstanceUID"]
     for number, name in enumerate(["arterial", "portal venous"], start=1):
         images = series_of(
             small_abdomen[0], StudyInstanceUID=study, SeriesNumber=number, SeriesDescription=name
         )
         saved(images, tmp_path / "in" / name)
-    assert (
-        "series 2 (portal venous) was analysed"
-        in viscera("segment", tmp_path / "in", "-o", tmp_path / "out").stdout
-    )
+    assert "series 2 (portal venous) was analysed" in command("segment", "in", "-o", "out").stdout
     saved(ball_series(PatientID="OTHER-7"), tmp_path / "in" / "other")
-    assert (
-        "different patients" in viscera("segment", tmp_path / "in", "-o", tmp_path / "out").stderr
-    )
+    assert "different patients" in command("segment", "in", "-o", "out").stderr
 
 
 @pytest.mark.parametrize(
@@ -60,20 +55,22 @@ def test_segment_picks_the_portal_phase_but_never_picks_a_patient(small_abdomen,
         ("train cooking ball -o out", "no task called cooking"),
     ],
 )
-def test_a_refusal_is_status_2_one_message_and_no_output(arguments, cause, tmp_path):
+def test_a_refusal_is_status_2_one_message_and_no_output(arguments, cause, command, tmp_path):
     (tmp_path / "notes.txt").write_text("not a scan")
     saved(ball_series(), tmp_path / "ball")
-    done = viscera(*arguments.split(), cwd=tmp_path)
+    done = command(*arguments.split())
     assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (2, "", 1)
     assert cause in done.stderr
     assert {path.name for path in tmp_path.iterdir()} == {"notes.txt", "ball"}
 
 
-def test_the_sample_is_marked_synthetic_through_conversion_and_de_identification(abdomen, tmp_path):
-    for command in "sample ct -o a.zip", "deidentify a.zip -o b":
-        assert viscera(*command.split(), cwd=tmp_path).returncode == 0
+def test_the_sample_is_marked_synthetic_through_conversion_and_de_identification(
+    command, abdomen, tmp_path
+):
+    for line in "sample ct -o a.zip", "deidentify a.zip -o b":
+        assert command(*line.split()).returncode == 0
     assert "Sample" not in str(pydicom.dcmread(next((tmp_path / "b").iterdir())).PatientName)
-    assert "synthetic" in viscera("convert", "b", "c.nii.gz", cwd=tmp_path).stderr
+    assert "synthetic" in command("convert", "b", "c.nii.gz").stderr
     converted = nib.as_closest_canonical(nib.load(tmp_path / "c.nii.gz"))
     assert np.array_equal(converted.dataobj, abdomen[0].voxels)
 

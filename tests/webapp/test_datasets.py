@@ -10,7 +10,7 @@ from PIL import Image
 
 from tests.support.datasets import add_files, items_of, new_dataset, stills
 from tests.support.frames import blotches, image_bytes, read_video, write_video, zipped
-from tests.support.site import eventually
+from tests.support.waiting import eventually
 
 
 def exported(client, version):
@@ -118,8 +118,9 @@ def test_clips_play_in_ranges_and_only_a_superuser_names_a_server_folder(team, t
 
 
 def test_a_failed_import_adds_nothing_and_deleting_a_dataset_leaves_no_file(team):
-    annotator = team["annotator"]
-    version = new_dataset(annotator, stills(3))
+    annotator, site = team["annotator"], team["annotator"].site
+    before, files = site.stored_files(), stills(3, first=7000)
+    version = new_dataset(annotator, files)
     job = annotator.finished(
         annotator.start(
             f"/api/datasets/{version['dataset']}/import/", files={"file": ("a.png", b"junk")}
@@ -128,10 +129,10 @@ def test_a_failed_import_adds_nothing_and_deleting_a_dataset_leaves_no_file(team
     assert job["error"].startswith("Nothing could be added. a.png is not a JPEG")
     assert len(annotator.read(f"/api/datasets/{version['dataset']}/")["versions"]) == 1
     annotator.settle()
-    own = stills(1)["video0_000.png"]
-    holding = {name for name, read in annotator.site.stored_files().items() if own in read()}
+    own = files["video0_7000.png"]
+    assert site.holds(own, besides=before)
     annotator.delete(f"/api/datasets/{version['dataset']}/").raise_for_status()
-    eventually(lambda: len(holding - annotator.site.stored_files().keys()) == 1)
+    eventually(lambda: not site.holds(own, besides=before))
 
 
 @pytest.mark.embedded_only

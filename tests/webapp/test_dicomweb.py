@@ -5,7 +5,7 @@ from dicomweb_client import DICOMwebClient
 from requests import HTTPError, Session
 
 from tests.support.dicom import ball_series, identity, series_of, zipped
-from tests.support.site import eventually
+from tests.support.waiting import eventually
 
 
 def client_of(member):
@@ -18,11 +18,9 @@ def client_of(member):
 
 def test_a_client_stores_searches_and_retrieves_within_its_team(team, small_abdomen):
     client, images = client_of(team["clinician"]), series_of(small_abdomen[0])
-    study, series, instance = (
-        images[9].StudyInstanceUID,
-        images[9].SeriesInstanceUID,
-        images[9].SOPInstanceUID,
-    )
+    study = images[9].StudyInstanceUID
+    series = images[9].SeriesInstanceUID
+    instance = images[9].SOPInstanceUID
     assert len(client.store_instances(images).ReferencedSOPSequence) == len(images)
 
     for filters, count in [

@@ -1,23 +1,20 @@
 import json
 import shutil
 import subprocess
-import time
 
 import httpx
 import pydicom
 import pytest
 
 from tests.support.dicom import ball_series, dciodvfy_errors, encoded, saved, series_of, zipped
-from tests.support.site import Site, eventually, free_port
+from tests.support.frames import folder_files
+from tests.support.site import Site
+from tests.support.waiting import eventually, free_port
 
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory, mailbox, in_mode):
-    with Site(
-        tmp_path_factory.mktemp("exchange"),
-        EMAIL_URL=mailbox.url,
-        **in_mode(),
-    ) as site:
+    with Site(tmp_path_factory.mktemp("exchange"), EMAIL_URL=mailbox.url, **in_mode()) as site:
         yield site
     assert "Tester" not in site.log.read_text()
 
@@ -94,12 +91,9 @@ def test_a_study_becomes_one_seg_and_one_email_across_a_restart(
         site.sql("UPDATE uploads_upload SET rested_at = '2020-01-01'")
     else:
         (watched := tmp_path / "watched").mkdir()
-        add(root, "inlets", kind="folder", path=str(watched), quiet_s=4)
-        for number, content in enumerate(map(encoded, images)):
-            with (watched / f"IM{number}").open("wb", buffering=0) as file:
-                file.write(content[:5000])
-                time.sleep(0.1)
-                file.write(content[5000:])
+        add(root, "inlets", kind="folder", path=str(watched), quiet_s=1)
+        saved(images, tmp_path / "study").rename(watched / "study")
+        sent = folder_files(watched)
     eventually(lambda: root.all("studies"))
     site.crash_and_restart()
     eventually(lambda: mailbox)
@@ -121,9 +115,28 @@ def test_a_study_becomes_one_seg_and_one_email_across_a_restart(
     assert f"{site.url}/studies/{study['id']}" in message.get_payload(decode=True).decode()
     assert not any(detail in str(message) for detail in ("Tester", "40417", "1961", " mL"))
     if way_in == "watch folder":
-        assert [(watched / f"IM{n}").read_bytes() for n in range(len(images))] == list(
-            map(encoded, images)
-        )
+        assert folder_files(watched) == sent
+
+
+@pytest.mark.embedded_only
+def test_a_watched_study_is_taken_once_and_only_when_all_of_it_has_rested(team, site, tmp_path):
+    root, (first, second) = team["root"], map(encoded, ball_series(heights=[0, 2]))
+    add(root, "inlets", kind="folder", path=str(tmp_path), quiet_s=30, enabled=False)
+    (tmp_path / "a").write_bytes(first)
+    (tmp_path / "b").write_bytes(second[:-100])
+    (tmp_path / "b.part").write_bytes(second)
+    script = f"""
+import os
+from webapp.exchange.watching import Inlet, Watcher
+watcher, inlet = Watcher(), Inlet.objects.get(team={root.team})
+for now_s in 0, 29, 58, 59, 100:
+    watcher.check(inlet, now_s)
+    print(inlet.taken.count())
+    if not now_s:
+        os.replace("b.part", "b")"""
+    assert site.shell(script, cwd=tmp_path).split() == ["0", "0", "0", "2", "2"]
+    root.settle()
+    assert [job["kind"] for job in root.all("jobs")] == ["segment", "import"]
 
 
 def test_the_receiver_is_off_until_set_up_and_takes_known_senders_only(team, tmp_path):

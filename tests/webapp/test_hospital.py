@@ -13,7 +13,8 @@ from prometheus_client.parser import text_string_to_metric_families
 from websockets.sync.client import connect
 
 from tests.support.proxy import Nginx
-from tests.support.site import VISCERA, Site, eventually, free_port, viscera
+from tests.support.site import VISCERA, Site, viscera
+from tests.support.waiting import eventually, free_port
 
 WORKER_ADDRESS = "127.0.0.2"
 
@@ -146,7 +147,7 @@ def test_the_site_outlives_a_web_process_and_comes_back_after_its_services(
     root.succeeded(root.submit(abdomen_files[0].read_bytes()))
     hospital.redis.start().wait()
     department.webs[0].sql(
-        "SELECT pg_terminate_backend(pid) FROM pg_stat_activity "
+        "SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity "
         "WHERE datname = current_database() AND pid <> pg_backend_pid()"
     )
     root.succeeded(root.submit(abdomen_files[0].read_bytes()))

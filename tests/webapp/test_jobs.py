@@ -1,9 +1,12 @@
 import json
 import subprocess
+from contextlib import suppress
 
+import psutil
 import pytest
 
-from tests.support.site import VISCERA, Site, eventually
+from tests.support.site import VISCERA, Site
+from tests.support.waiting import eventually
 
 
 @pytest.fixture(scope="module")
@@ -13,15 +16,15 @@ def site(tmp_path_factory, in_mode):
         yield site
 
 
-def running_sample(client):
-    job = client.start("/api/samples/")
-    eventually(lambda: "Drawing" in client.job(job)["stage"])
+def at_work(client, job):
+    eventually(lambda: client.job(job)["stage"] not in {"", "Starting"})
     return job
 
 
 def kill_children(site):
     for child in site.children():
-        child.kill()
+        with suppress(psutil.NoSuchProcess):
+            child.kill()
 
 
 @pytest.mark.embedded_only
@@ -39,7 +42,7 @@ def test_progress_arrives_live_and_the_sample_goes_through_the_real_pipeline(cli
 
 
 def test_a_job_outlives_its_worker_and_the_site_and_finishes_once(clinician, site):
-    job = running_sample(clinician)
+    job = at_work(clinician, clinician.start("/api/samples/"))
     kill_children(site)
     eventually(site.children)
     site.crash_and_restart()
@@ -62,7 +65,7 @@ def test_three_crashes_fail_a_job_and_cancel_and_retry_work(clinician, site):
     assert "crashed 3 times" in clinician.job(job)["error"]
 
     assert clinician.post(f"/api/jobs/{job}/retry/").json()["error"] == ""
-    eventually(lambda: "Drawing" in clinician.job(job)["stage"])
+    at_work(clinician, job)
     assert clinician.post(f"/api/jobs/{job}/cancel/").json()["state"] == "cancelled"
     eventually(lambda: not site.children())
     assert (clinician.job(job)["state"], clinician.all("studies")) == ("cancelled", [])

@@ -7,7 +7,8 @@ import time
 from contextlib import closing, suppress
 from datetime import datetime
 
-from tests.support.site import Client, Site, viscera
+from tests.support.client import Client
+from tests.support.site import Site, viscera
 from tests.support.world import furnish
 
 ITS_OWN = "jobs_worker", "core_installation", "django_migrations", "sqlite_"

@@ -13,7 +13,6 @@ from inference.volumes.structures import LIVER_STRUCTURES
 from tests.support.dicom import identity, series_of, zipped
 from tests.support.reading import add_labelled, pdf_text
 from tests.support.shapes import CENTRE, LIVER_MM, ball_ml, known_shapes, upright_shapes
-from tests.support.site import viscera
 
 HALF = {"planes": [{"point_ras_mm": CENTRE.tolist(), "normal": [1, 0, 0]}]}
 
@@ -84,7 +83,7 @@ def test_a_saved_plan_is_in_the_table_and_is_the_teams_alone(team):
     assert ("remnant", "volume") not in figures(clinician.get(f"{url}/table/").text)
 
 
-def test_the_commands_plan_and_report_without_a_site(tmp_path):
+def test_the_commands_plan_and_report_without_a_site(command, tmp_path):
     scan, labels = upright_shapes()
     name = '#panic("Ωμέγα") *Żółć*'
     dicom, folder, plan = tmp_path / "ct.zip", tmp_path / "result", tmp_path / "plan.json"
@@ -96,14 +95,14 @@ def test_the_commands_plan_and_report_without_a_site(tmp_path):
     report = measure(scan, labels, LIVER_STRUCTURES, hounsfield=True, warnings=["Mind this."])
     (folder / "report.json").write_text(report.model_dump_json())
 
-    refused = viscera("plan", dicom, folder, "-o", plan, "--plane=1,2,3")
+    refused = command("plan", dicom, folder, "-o", plan, "--plane=1,2,3")
     assert (refused.returncode, plan.exists()) == (2, False)
-    made = viscera("plan", dicom, folder, "-o", plan, "--plane=71.73,0,0,-1,0,0", "--margin=1,5")
+    made = command("plan", dicom, folder, "-o", plan, "--plane=71.73,0,0,-1,0,0", "--margin=1,5")
     remnant = json.loads(plan.read_text())["resection"]["remnant"]
     assert remnant["volume_ml"] == pytest.approx(ball_ml(LIVER_MM) / 2, rel=0.01)
     assert f"Remnant: {remnant['text']}" in made.stdout
 
-    written = viscera("report", dicom, folder, "--plan", plan, "-o", tmp_path / "report.pdf")
+    written = command("report", dicom, folder, "--plan", plan, "-o", tmp_path / "report.pdf")
     assert written.returncode == 0, written.stderr
     text = pdf_text((tmp_path / "report.pdf").read_bytes())
     for wanted in name, "MRN-40417", "Mind this.", remnant["text"], "From the front", "Lesion 1":

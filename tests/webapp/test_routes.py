@@ -8,7 +8,7 @@ import pytest
 from django.contrib.admindocs.views import simplify_regex
 from django.urls import URLResolver, get_resolver
 
-from tests.support.site import socket_status
+from tests.support.client import socket_status
 from tests.support.world import CUTS, furnish, in_site
 
 ROLES = {"clinician", "annotator", "admin"}

@@ -10,8 +10,10 @@ from cryptography import x509
 from websockets.exceptions import ConnectionClosed
 
 from tests.support.bead import BEAD_MM, BEAD_RAS, bead_session
-from tests.support.guest import Guest
-from tests.support.site import Site, browser_like, eventually, socket_status
+from tests.support.client import browser_like, socket_status
+from tests.support.guest import Guest, closing_code
+from tests.support.site import Site
+from tests.support.waiting import eventually
 
 
 def test_frames_show_the_newest_pose_and_sharpen_at_rest(clinician):
@@ -60,7 +62,10 @@ def test_the_scene_and_marks_are_shared_and_only_the_presenter_changes_patient(t
     assert {"live session", "list in a headset"} <= {each["what"] for each in seen}
     late.say("load", id=entry["series"])
     presenter.hear(lambda told: told.get("marks"))
-    team["root"].delete(f"/api/patients/{team['root'].all('patients')[0]['id']}/")
+    patient = f"/api/patients/{team['root'].all('patients')[0]['id']}/"
+    team["root"].patch(patient, json={"name": "Renamed"})
+    presenter.hear(lambda told: (told.get("subject") or {}).get("patient") == "Renamed")
+    team["root"].delete(patient)
     presenter.hear(lambda told: told.get("subject", 1) is None and not told["loading"])
     for guest in presenter, late:
         guest.socket.close()
@@ -82,7 +87,7 @@ def test_a_bad_peer_is_ended_alone_and_the_last_one_out_frees_everything(clinici
         with suppress(ConnectionClosed):
             for message in messages:
                 bad.socket.send(message)
-        assert bad.closing_code() == 4400
+        assert closing_code(bad.socket) == 4400
         good.say("ping")
 
     crowd = [Guest(clinician, session) for _ in range(7)]
@@ -123,7 +128,7 @@ def test_a_paired_device_joins_sessions_and_nothing_else_until_revoked(team):
     assert guest.state["members"][0]["name"] == "Theatre 2"
     assert [each["id"] for each in headset.get("/api/sessions/").json()["results"]] == [session]
     clinician.delete(f"/api/devices/{paired['id']}/")
-    assert guest.closing_code() == 4401
+    assert closing_code(guest.socket) == 4401
     assert headset.get("/api/sessions/").status_code == 401
 
 

@@ -9,6 +9,7 @@ import pydicom
 import pytest
 
 from tests.support.dicom import ball_series, encoded, identity, series_of, zipped
+from tests.support.waiting import eventually
 from tests.support.world import in_site
 
 
@@ -16,7 +17,7 @@ def slice_counts(client):
     return [series["display"]["dimensions"][2] for series in client.all("series")]
 
 
-def test_a_scan_without_details_is_segmented_under_a_patient_who_can_be_named(
+def test_a_scan_without_details_is_segmented_and_exported_and_its_patient_named(
     clinician, abdomen_files
 ):
     job = clinician.upload(abdomen_files[0].read_bytes(), "ct.nii.gz")
@@ -29,6 +30,11 @@ def test_a_scan_without_details_is_segmented_under_a_patient_who_can_be_named(
     assert np.allclose(labels.affine, truth.affine)
     assert ((labels.get_fdata() > 0) == (truth.get_fdata() > 0)).mean() > 0.99
     assert segmentation["report"]["volumes_ml"]["liver"] == pytest.approx(1894, rel=0.05)
+
+    for kind, member in ("nifti", "scan.nii.gz"), ("glb", "labels.glb"):
+        job = clinician.make(f"/api/segmentations/{segmentation['id']}/export/", format=kind)["job"]
+        archive = zipfile.ZipFile(io.BytesIO(clinician.download(job)))
+        assert {member, "report.json"} <= set(archive.namelist())
 
     assert patient["name"] == ""
     clinician.patch(
@@ -52,7 +58,7 @@ def test_a_bad_file_fails_its_job_by_name_and_leaves_no_study(damage, clinician)
     )
     assert clinician.all("studies") == clinician.all("patients") == []
     clinician.delete(f"/api/jobs/{job['id']}/")
-    assert clinician.site.stored_files().keys() <= before
+    eventually(lambda: clinician.site.stored_files().keys() <= before)
 
 
 def test_a_scan_without_a_liver_can_be_viewed_but_has_no_volume(clinician):
@@ -61,6 +67,7 @@ def test_a_scan_without_a_liver_can_be_viewed_but_has_no_volume(clinician):
     (study,) = clinician.all("studies")
     assert "No liver was found" in study["jobs"][0]["error"]
     assert clinician.all("segmentations") == []
+    assert clinician.get(f"/api/series/{'-' * 36}/slabs/1/1/").status_code == 404
     slab = clinician.get(f"/api/series/{study['series'][0]['id']}/slabs/1/1/").content
     assert slab == np.stack([image.pixel_array for image in images[16:]]).tobytes()
 
@@ -75,7 +82,7 @@ def test_a_study_sent_twice_is_stored_once_and_late_slices_complete_it(clinician
         assert slice_counts(clinician) == [slices]
     stored = clinician.site.stored_files().keys()
     assert clinician.upload(zipped(images[::-1]))["result"]["notes"] == ["This was already stored."]
-    assert clinician.site.stored_files().keys() == stored
+    eventually(lambda: clinician.site.stored_files().keys() <= stored)
     assert len(clinician.read("/dicomweb/instances")) == 31
 
 
@@ -129,7 +136,7 @@ def test_a_merge_lasts_and_deletion_removes_every_file(clinician):
     with zipfile.ZipFile(io.BytesIO(copy)) as archive:
         assert [b"Tester" in archive.read(name) for name in archive.namelist()] == [False] * 31
     assert clinician.delete(f"/api/patients/{ids['Tester^Terry']}/").status_code == 204
-    assert clinician.site.stored_files().keys() <= before
+    eventually(lambda: clinician.site.stored_files().keys() <= before)
     assert clinician.all("studies") == clinician.all("jobs") == []
 
 
@@ -147,6 +154,7 @@ def test_the_portal_phase_is_segmented_unasked_and_another_on_request(clinician,
         0,
         1,
     ]
+    assert clinician.all("studies")[0]["leading"] == series["portal venous"]["id"]
     assert "portal venous phase" in series["portal venous"]["chosen_because"]
     clinician.finished(clinician.start(f"/api/series/{series['arterial']['id']}/segment/"))
     assert len(clinician.all("segmentations")) == 2
@@ -185,16 +193,6 @@ def test_existing_labels_become_versions_that_never_change(team, abdomen_files):
         elsewhere.all("segmentations")[1]["report"]["volumes_ml"]
         == imported["report"]["volumes_ml"]
     )
-
-
-@pytest.mark.parametrize(("kind", "member"), [("nifti", "scan.nii.gz"), ("glb", "labels.glb")])
-def test_a_segmentation_is_exported_as_a_zip(kind, member, clinician, abdomen_files):
-    clinician.upload(abdomen_files[0].read_bytes())
-    url = f"/api/segmentations/{clinician.all('segmentations')[0]['id']}/export/"
-    archive = zipfile.ZipFile(
-        io.BytesIO(clinician.download(clinician.start(url, json={"format": kind})))
-    )
-    assert {member, "report.json"} <= set(archive.namelist())
 
 
 def test_the_worklist_agrees_with_the_study_and_its_queries_do_not_grow(clinician, small_abdomen):

@@ -7,7 +7,7 @@ from safetensors.torch import load
 from inference.models.locating import BUNDLED
 from tests.support.datasets import new_dataset, stills
 from tests.support.pairs import pair_files
-from tests.support.site import eventually
+from tests.support.waiting import eventually
 
 SMALL = {"steps": 60, "batch": 2, "crop": 32, "validations": 6}
 

@@ -6,8 +6,8 @@ from PIL import Image
 
 from tests.support.dicom import ball_series, encoded, zipped
 from tests.support.frames import image_bytes, quadrants, write_video
-from tests.support.site import eventually
 from tests.support.ultrasound import CONFIGURATION, as_metaimage, bead_sweep, cine, region, screen
+from tests.support.waiting import eventually
 from tests.webapp.test_dicomweb import client_of
 
 PICTURES = [screen(seed)[0] for seed in range(3)]
