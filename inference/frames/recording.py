@@ -30,6 +30,7 @@ class Recorder:
         codec, options, sound_codec = CODECS[suffix]
         self.container = container
         self.stream: Any = container.add_stream(codec, rate, options=dict(options))
+        self.stream.thread_type = "AUTO"  # So it encodes while the next picture is being made.
         # AVI has no times, only a rate.
         self.tick = 1 / rate if suffix == ".avi" else TICK
         self.stream.time_base = self.stream.codec_context.time_base = self.tick
