@@ -10,6 +10,7 @@ from scipy import ndimage
 
 from inference.models.device import best_device, mixed_precision
 from inference.models.file import Model
+from inference.networks.folding import fold_norms
 from inference.segmentation.intensity import Window, locator_input, refiner_input, window_for
 from inference.segmentation.network import Networks, UNet
 from inference.segmentation.plan import Plan
@@ -69,6 +70,7 @@ class Segmenter:
     def __init__(self, model: Model) -> None:
         self.model, self.plan, self.device = model, Plan.of(model.card), best_device()
         self.networks = model.build(lambda: Networks(self.plan)).eval()
+        fold_norms(self.networks)
         self.networks.move_to(self.device)
 
     @torch.inference_mode()
