@@ -1,5 +1,6 @@
 import json
 import subprocess
+import sys
 from contextlib import suppress
 
 import psutil
@@ -103,3 +104,17 @@ for name, attempt in ("late", first), ("current", second):
 print(rival, *Team.objects.filter(name__in=["late", "current"]))
 """
     assert site.shell(script) == "None current\n"
+
+
+def test_importing_the_handlers_leaves_the_nursery_safe_to_fork():
+    script = """
+import webapp.jobs.nursery
+import pkgutil, psutil, torch, wgpu
+from unittest.mock import Mock
+from django.db import connection
+from webapp.jobs.kinds import JOB_KINDS
+gpu = torch.cuda.is_available = torch.cuda.device_count = torch.cuda._lazy_init = wgpu.gpu = Mock()
+for kind in JOB_KINDS.values():
+    pkgutil.resolve_name(kind.handler)
+print(psutil.Process().num_threads(), gpu.mock_calls, connection.connection)"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "1 [] None\n"

@@ -28,7 +28,7 @@ class DurableStorage(FileSystemStorage):
             self.delete(name)  # Or a full disk would stay full.
             raise
         path = Path(self.path(name))
-        for each in (path, path.parent) if os.name == "posix" else ():
+        for each in (path, path.parent):
             descriptor = os.open(each, os.O_RDONLY)
             try:
                 os.fsync(descriptor)

@@ -15,4 +15,5 @@ signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the worker's to handle
 warnings.simplefilter("ignore")  # Libraries' warnings quote the data that caused them.
 gc.disable()  # Imports make no garbage, and each child switches it on again.
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # With more, version 0.3.30 can deadlock after a fork.
+os.environ["PYTORCH_NVML_BASED_CUDA_CHECK"] = "1"  # The usual check leaves CUDA unusable after one.
 django.setup()
