@@ -30,7 +30,6 @@ class Recorder:
         codec, options, sound_codec = CODECS[suffix]
         self.container = container
         self.stream: Any = container.add_stream(codec, rate, options=dict(options))
-        self.stream.thread_type = "AUTO"  # So it encodes while the next picture is being made.
         # AVI has no times, only a rate.
         self.tick = 1 / rate if suffix == ".avi" else TICK
         self.stream.time_base = self.stream.codec_context.time_base = self.tick
@@ -86,6 +85,7 @@ class Recorder:
         height, width, _ = picture.shape
         stream, context = self.stream, self.stream.codec_context
         stream.width, stream.height, context.sample_aspect_ratio = width, height, aspect
+        context.thread_type = "AUTO"  # So it encodes while the next picture is being made.
         # Half-size colour needs even sides.
         stream.pix_fmt = "yuv444p" if width % 2 or height % 2 else "yuv420p"
         context.colorspace = context.color_primaries = context.color_trc = context.color_range = 1

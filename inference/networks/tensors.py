@@ -35,7 +35,7 @@ def upsampled(batch: torch.Tensor, size: Sequence[int]) -> torch.Tensor:
     wide = functional.interpolate(batch.contiguous(), (batch.shape[2], width), mode="bilinear")
     # With each column taken for a channel, torch mixes whole rows at once.
     columns = wide.flatten(0, 1)[:, :, None].permute(0, 3, 1, 2)
-    tall = functional.interpolate(columns, (height, 1), mode="bilinear")
+    tall: torch.Tensor = functional.interpolate(columns, (height, 1), mode="bilinear")
     return tall[..., 0].mT.unflatten(0, batch.shape[:2])
 
 
