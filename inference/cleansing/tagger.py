@@ -10,7 +10,7 @@ from torch.nn import functional
 from inference.cleansing.network import POOLED, TagNet
 from inference.cleansing.settings import Architecture
 from inference.frames.images import Picture, resized
-from inference.models.device import best_device, mixed_precision
+from inference.models.device import best_device
 from inference.models.file import Model
 from inference.networks.folding import fold_norms
 from inference.networks.tensors import as_batch, channels_last
@@ -37,7 +37,6 @@ class Tagger:
         """For each picture, the chance of each tag, and a unit vector that alike frames share."""
         side = self.architecture.side
         batch = as_batch([resized(picture, side, side) for picture in pictures], self.device)
-        with mixed_precision(self.device):
-            logits, features = self.network(batch)
+        logits, features = self.network(batch)  # In bfloat16, some chances would be off by 0.1.
         embeddings = functional.normalize(features @ self.projection)
         return logits.sigmoid().cpu().numpy(), embeddings.half().cpu().numpy()
