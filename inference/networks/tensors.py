@@ -36,7 +36,7 @@ def upsampled(batch: torch.Tensor, size: Sequence[int]) -> torch.Tensor:
     # With each column taken for a channel, torch mixes whole rows at once.
     columns = wide.flatten(0, 1)[:, :, None].permute(0, 3, 1, 2)
     tall: torch.Tensor = functional.interpolate(columns, (height, 1), mode="bilinear")
-    return tall[..., 0].mT.unflatten(0, batch.shape[:2])
+    return tall[..., 0].mT.reshape(*batch.shape[:2], height, width)
 
 
 def padded(batch: torch.Tensor, multiple: int, least: int = 0) -> torch.Tensor:
