@@ -24,12 +24,14 @@ export const queries: QueryClient = new QueryClient({
 });
 
 export async function refresh(): Promise<void> {
+  const lists = (query: Query) => query.queryKey[0] !== ME[0];
+  // A page that is come back to must not show what is known to be outdated.
+  queries.removeQueries({ fetchStatus: "idle", predicate: (query) => !query.getObserversCount() });
   // A first load is joined and not begun again, though its answer may be from before the change.
   const joined = queries.getQueryCache().findAll({
     fetchStatus: "fetching",
     predicate: ({ state }) => state.data === undefined,
   });
-  const lists = (query: Query) => query.queryKey[0] !== ME[0];
   await queries.invalidateQueries({ predicate: lists });
   await queries.invalidateQueries({ predicate: (query) => lists(query) && joined.includes(query) });
 }

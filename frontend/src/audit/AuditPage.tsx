@@ -1,4 +1,4 @@
-import { Button, Group, NativeSelect, Pagination, Text, TextInput } from "@mantine/core";
+import { Button, Group, NativeSelect, Text, TextInput } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
@@ -10,6 +10,7 @@ import { Pending } from "../shell/Failure";
 import { capitalised, count, moment } from "../shell/format";
 import { Grid } from "../shell/Grid";
 import { Empty, Page } from "../shell/Page";
+import { Pager } from "../shell/Pager";
 
 type Query = Schema<"AuditQueryRequest">;
 const PAGE_SIZE = 50;
@@ -92,12 +93,7 @@ export function Component() {
               ]),
             ]}
           />
-          <Pagination
-            total={Math.ceil(events.data.count / PAGE_SIZE)}
-            value={page}
-            onChange={setPage}
-            hideWithOnePage
-          />
+          <Pager count={events.data.count} perPage={PAGE_SIZE} page={page} onChange={setPage} />
         </>
       ) : (
         <Empty>Nothing matches. A patient ID or a user name must be typed whole.</Empty>

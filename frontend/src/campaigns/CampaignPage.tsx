@@ -1,24 +1,24 @@
-import { Alert, Anchor, Button, Group, Progress, SimpleGrid, Text, TextInput } from "@mantine/core";
+import { Alert, Button, Group, Progress, SimpleGrid, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { Link, useNavigate, useParams } from "react-router";
+import { Link, useNavigate } from "react-router";
 
-import { api, body, byId, type Schema } from "../api/client";
+import { api, body, byId } from "../api/client";
 import { useAction } from "../api/queries";
-import { auditText } from "../datasets/CleansingReport";
 import { JobCard } from "../jobs/JobCard";
-import { pollWhileActive } from "../jobs/live";
 import { Careful, Dialog } from "../shell/Dialog";
 import { Pending } from "../shell/Failure";
 import { Form } from "../shell/Form";
 import { count, spoken } from "../shell/format";
 import { Grid } from "../shell/Grid";
 import { Page, Section } from "../shell/Page";
+import { TextLink } from "../shell/TextLink";
+import { LESSER } from "../shell/theme";
+import { Acceptance } from "./Acceptance";
 import { Annotators } from "./Annotators";
 import { Review } from "./Review";
 import { TagEditor } from "./TagEditor";
-
-export type Campaign = Schema<"Campaign">;
+import { useCampaign, type Campaign } from "./useCampaign";
 
 const STATES = {
   agreed: ["answered", "accent.6"],
@@ -27,15 +27,6 @@ const STATES = {
   disputed: ["disputed", "orange.5"],
   waiting: ["waiting", "dark.4"],
 } as const;
-
-export function useCampaign() {
-  const { id = "" } = useParams();
-  return useQuery({
-    queryKey: ["campaign", id],
-    queryFn: () => body(api.GET("/api/campaigns/{id}/", byId(id))),
-    refetchInterval: ({ state }) => pollWhileActive(state.data?.jobs),
-  });
-}
 
 export function Component() {
   const { data: campaign, error } = useCampaign();
@@ -54,7 +45,6 @@ function Overview({ campaign }: { campaign: Campaign }) {
   const reopen = useAction(() =>
     body(api.POST("/api/campaigns/{id}/reopen/", { ...byId(id), body: {} })),
   );
-  const small = { size: "compact-sm", variant: "default" };
   return (
     <Page
       title={campaign.name}
@@ -81,11 +71,11 @@ function Overview({ campaign }: { campaign: Campaign }) {
     >
       <Group gap={6}>
         {state === "open" && (
-          <Dialog label="Tags and instructions" wide {...small}>
+          <Dialog label="Tags and instructions" wide {...LESSER}>
             {(close) => <TagsForm campaign={campaign} onDone={close} />}
           </Dialog>
         )}
-        <Button component="a" href={`/api/campaigns/${id}/table/`} {...small}>
+        <Button component="a" href={`/api/campaigns/${id}/table/`} {...LESSER}>
           Answers as CSV
         </Button>
         <Careful
@@ -93,7 +83,7 @@ function Overview({ campaign }: { campaign: Campaign }) {
           question={`Delete ${campaign.name}?`}
           run={() => body(api.DELETE("/api/campaigns/{id}/", byId(id)))}
           onDone={() => navigate("/campaigns")}
-          {...small}
+          {...LESSER}
         >
           All its answers go for good. A version that it published stays.
         </Careful>
@@ -104,9 +94,9 @@ function Overview({ campaign }: { campaign: Campaign }) {
       {published && state === "closed" && (
         <Alert color="accent">
           Published.{" "}
-          <Anchor component={Link} to={`/datasets/${dataset}?version=${published}`} size="sm">
+          <TextLink to={`/datasets/${dataset}?version=${published}`}>
             Open the cleansed version and its report
-          </Anchor>
+          </TextLink>
         </Alert>
       )}
       {!progress ? (
@@ -170,59 +160,5 @@ function TagsForm({ campaign, onDone }: { campaign: Campaign; onDone: () => void
     >
       <TagEditor tags={tags} onChange={setTags} />
     </Form>
-  );
-}
-
-function Acceptance({
-  campaign: { id, state },
-  audit,
-}: {
-  campaign: Campaign;
-  audit: Schema<"Audit"> | null;
-}) {
-  const takeBack = useAction(() => body(api.DELETE("/api/campaigns/{id}/acceptance/", byId(id))));
-  const accept = ({ percent, sample }: Record<string, string>) =>
-    body(
-      api.POST("/api/campaigns/{id}/acceptance/", {
-        ...byId(id),
-        body: { certainty: Number(percent) / 100, sample: Number(sample) },
-      }),
-    );
-  return (
-    <Section title="The model's word">
-      <Text size="sm" c={audit ? undefined : "dimmed"}>
-        {audit
-          ? auditText(audit)
-          : "Waiting frames of which the model is sure can be decided on its word. Annotators check a random sample of them, unprompted, which bounds the error left."}
-      </Text>
-      {state === "open" &&
-        (audit ? (
-          <Button variant="default" mr="auto" onClick={() => takeBack.mutate()}>
-            Take it back
-          </Button>
-        ) : (
-          <Form verb="Accept and audit" submit={accept}>
-            <Group grow>
-              <TextInput
-                type="number"
-                name="percent"
-                label="Least certainty, %"
-                min={50}
-                max={100}
-                defaultValue={90}
-                required
-              />
-              <TextInput
-                type="number"
-                name="sample"
-                label="Frames to audit"
-                min={10}
-                defaultValue={150}
-                required
-              />
-            </Group>
-          </Form>
-        ))}
-    </Section>
   );
 }

@@ -1,4 +1,4 @@
-import { Anchor, Button, Progress } from "@mantine/core";
+import { Button, Progress } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "react-router";
 
@@ -9,6 +9,7 @@ import { Pending } from "../shell/Failure";
 import { capitalised, count, day } from "../shell/format";
 import { Grid } from "../shell/Grid";
 import { Empty, Page, Section } from "../shell/Page";
+import { TextLink } from "../shell/TextLink";
 import { useTeam } from "../shell/useTeam";
 import { NewCampaign } from "./NewCampaign";
 
@@ -24,11 +25,6 @@ export function Component() {
   });
   const campaigns = all.data?.filter((each) => each.team === team);
   const studies = allStudies.data?.filter((each) => each.team === team);
-  const link = (to: string, text: string) => (
-    <Anchor component={Link} to={to} size="sm">
-      {text}
-    </Anchor>
-  );
   return (
     <Page title="Campaigns" actions={teamSelect}>
       <Section
@@ -46,7 +42,7 @@ export function Component() {
             rows={[
               ["Name", "Frames", "Owner", "Answered", ""],
               ...campaigns.map(({ id, name, state, frames, decided, ...rest }) => [
-                rest.may_manage ? link(`/campaigns/${id}`, name) : name,
+                rest.may_manage ? <TextLink to={`/campaigns/${id}`}>{name}</TextLink> : name,
                 `${rest.version_title}: ${frames.toLocaleString("en")}`,
                 rest.owner,
                 <Progress
@@ -72,7 +68,7 @@ export function Component() {
         ) : (
           <Empty>
             In a campaign, annotators tag the frames that are unfit to train on. Start one from a{" "}
-            {link("/datasets", "dataset")}.
+            <TextLink to="/datasets">dataset</TextLink>.
           </Empty>
         )}
       </Section>
@@ -91,7 +87,7 @@ export function Component() {
             rows={[
               ["Name", "Kind", "Raters", "Link expires"],
               ...studies.map((study) => [
-                link(`/rating-studies/${study.id}`, study.name),
+                <TextLink to={`/rating-studies/${study.id}`}>{study.name}</TextLink>,
                 STUDY_TITLES[study.kind],
                 count(study.raters, "rater"),
                 day(study.link_expires_at ?? ""),

@@ -3,9 +3,9 @@ import { useState } from "react";
 import { useNavigate } from "react-router";
 
 import { api, body, type Schema } from "../api/client";
-import { useDefaultTags } from "../datasets/Gallery";
-import { useVersionOptions } from "../datasets/queries";
+import { lacking, useDefaultTags, useVersionOptions } from "../datasets/queries";
 import { Form } from "../shell/Form";
+import { NumberField } from "../shell/NumberField";
 import { TagEditor } from "./TagEditor";
 
 export function NewCampaign({ team, version }: { team: number; version?: string }) {
@@ -25,9 +25,6 @@ export function NewCampaign({ team, version }: { team: number; version?: string 
     await navigate(`/campaigns/${campaign.id}`);
   }
 
-  const number = (name: string, label: string, value: number) => (
-    <TextInput type="number" min={0} name={name} label={label} defaultValue={value} required />
-  );
   return (
     <Form verb="Start the campaign" submit={start}>
       <SimpleGrid cols={{ base: 1, xs: 2 }}>
@@ -36,16 +33,16 @@ export function NewCampaign({ team, version }: { team: number; version?: string 
           key={versions.length}
           name="version"
           label="Frames"
-          data={versions}
+          data={versions.length ? versions : [{ value: "", label: lacking(["images"]) }]}
           defaultValue={version}
           required
         />
       </SimpleGrid>
       <SimpleGrid cols={{ base: 2, xs: 4 }}>
-        {number("percent", "% sent blind to several", 10)}
-        {number("overlap_annotators", "To how many", 2)}
-        {number("gold", "Gold frames", 0)}
-        {number("batch_size", "Frames a page", 24)}
+        <NumberField name="percent" label="% sent blind to several" defaultValue={10} />
+        <NumberField name="overlap_annotators" label="To how many" defaultValue={2} />
+        <NumberField name="gold" label="Gold frames" defaultValue={0} />
+        <NumberField name="batch_size" label="Frames a page" defaultValue={24} />
       </SimpleGrid>
       <Checkbox
         name="suggestions"

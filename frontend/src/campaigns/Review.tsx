@@ -4,7 +4,6 @@ import {
   Checkbox,
   Chip,
   Group,
-  Pagination,
   SegmentedControl,
   SimpleGrid,
   Stack,
@@ -19,6 +18,7 @@ import { Tags } from "../datasets/Tags";
 import { Pending } from "../shell/Failure";
 import { spoken } from "../shell/format";
 import { Section } from "../shell/Page";
+import { Pager } from "../shell/Pager";
 
 const LISTS = {
   disputed: "Disputed",
@@ -73,11 +73,11 @@ export function Review({ campaign }: { campaign: Schema<"Campaign"> }) {
             : `No frame is ${LISTS[state].toLowerCase()}.`}
         </Text>
       )}
-      <Pagination
-        total={Math.ceil((data?.count ?? 0) / PAGE_SIZE)}
-        value={page}
+      <Pager
+        count={data?.count ?? 0}
+        perPage={PAGE_SIZE}
+        page={page}
         onChange={(page) => show({ state, page })}
-        hideWithOnePage
       />
     </Section>
   );

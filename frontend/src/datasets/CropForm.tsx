@@ -3,8 +3,7 @@ import { useState } from "react";
 
 import { api, body, byId, type Schema } from "../api/client";
 import { Form } from "../shell/Form";
-import { useEntries } from "./Gallery";
-import type { Version } from "./queries";
+import { useEntries, type Version } from "./queries";
 
 interface Props {
   dataset: Schema<"DatasetDetail">;

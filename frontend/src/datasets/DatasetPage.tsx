@@ -13,16 +13,17 @@ import { Form } from "../shell/Form";
 import { count, moment } from "../shell/format";
 import { teamsAs, useMe } from "../shell/me";
 import { Empty, Page } from "../shell/Page";
+import { LESSER } from "../shell/theme";
 import { FileChooser } from "../upload/FileChooser";
 import { Transfers } from "../upload/TransferCard";
 import { startTransfer } from "../upload/transfers";
 import { AddFiles } from "./AddFiles";
 import { CleansingReport } from "./CleansingReport";
 import { CropForm } from "./CropForm";
-import { Terms } from "./DatasetsPage";
 import { Gallery } from "./Gallery";
 import { KINDS, type Version } from "./queries";
 import { SmokeForm } from "./SmokeForm";
+import { Terms } from "./Terms";
 
 type Dataset = Schema<"DatasetDetail">;
 
@@ -110,7 +111,6 @@ function facts({ kind, summary: { items, groups, splits } }: Version) {
 function Tools({ dataset, version }: { dataset: Dataset; version?: Version }) {
   const navigate = useNavigate();
   const { id, kind, team } = dataset;
-  const small = { size: "compact-sm", variant: "default" };
   const pack = useAction((id: string) => body(api.POST("/api/versions/{id}/export/", byId(id))));
   const addTags = (files: File[]) =>
     startTransfer(files, team, id, (uploads) =>
@@ -121,30 +121,30 @@ function Tools({ dataset, version }: { dataset: Dataset; version?: Version }) {
     <Group gap={6}>
       {version && (
         <>
-          <Button {...small} onClick={() => pack.mutate(version.id)}>
+          <Button {...LESSER} onClick={() => pack.mutate(version.id)}>
             Export
           </Button>
-          <Button {...small} component="a" href={`/api/versions/${version.id}/table/`}>
+          <Button {...LESSER} component="a" href={`/api/versions/${version.id}/table/`}>
             Table as CSV
           </Button>
         </>
       )}
       {latest && (
         <>
-          <FileChooser label="Table of tags" onFiles={addTags} {...small}>
+          <FileChooser label="Table of tags" onFiles={addTags} {...LESSER}>
             Import tags
           </FileChooser>
-          <Dialog label="Crop a source" wide {...small}>
+          <Dialog label="Crop a source" wide {...LESSER}>
             {(close) => <CropForm dataset={dataset} version={version} onDone={close} />}
           </Dialog>
         </>
       )}
       {version && (kind === "images" || kind === "clips") && (
-        <Dialog label="Make smoky pairs" {...small}>
+        <Dialog label="Make smoky pairs" {...LESSER}>
           {() => <SmokeForm version={version} name={`${dataset.name} with smoke`} />}
         </Dialog>
       )}
-      <Dialog label="Name and credit" {...small}>
+      <Dialog label="Name and credit" {...LESSER}>
         {(close) => (
           <Form
             verb="Save"
@@ -163,7 +163,7 @@ function Tools({ dataset, version }: { dataset: Dataset; version?: Version }) {
           label="Delete version"
           question={`Delete version ${version.number}?`}
           run={() => body(api.DELETE("/api/versions/{id}/", byId(version.id)))}
-          {...small}
+          {...LESSER}
         >
           Pictures that no other version holds go with it, such as those from before a crop.
         </Careful>
@@ -174,7 +174,7 @@ function Tools({ dataset, version }: { dataset: Dataset; version?: Version }) {
           question={`Delete ${dataset.name}?`}
           run={() => body(api.DELETE("/api/datasets/{id}/", byId(id)))}
           onDone={() => navigate("/datasets")}
-          {...small}
+          {...LESSER}
         >
           Every version goes for good. Models that learnt from it stay.
         </Careful>

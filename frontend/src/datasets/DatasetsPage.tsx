@@ -18,6 +18,7 @@ import { count } from "../shell/format";
 import { Empty, Page } from "../shell/Page";
 import { useTeam } from "../shell/useTeam";
 import { KINDS, useDatasets } from "./queries";
+import { Terms } from "./Terms";
 
 export function Component() {
   const { team, teamSelect, forTeam } = useTeam();
@@ -88,19 +89,5 @@ export function Component() {
         </Empty>
       )}
     </Page>
-  );
-}
-
-export function Terms({ dataset }: { dataset?: Schema<"DatasetDetail"> }) {
-  return (
-    <>
-      <TextInput
-        name="credit"
-        label="Credit"
-        description="Goes on the card of every model that learns from it"
-        defaultValue={dataset?.credit}
-      />
-      <TextInput name="licence" label="Licence" defaultValue={dataset?.licence} />
-    </>
   );
 }

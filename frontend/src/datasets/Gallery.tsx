@@ -1,42 +1,17 @@
-import {
-  Group,
-  Modal,
-  NativeSelect,
-  NumberInput,
-  Pagination,
-  Text,
-  UnstyledButton,
-} from "@mantine/core";
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { Group, Modal, NativeSelect, NumberInput, Text, UnstyledButton } from "@mantine/core";
 import { useState } from "react";
 
-import { api, body, type Schema } from "../api/client";
-import type { operations } from "../api/schema";
+import type { Schema } from "../api/client";
 import { Pending } from "../shell/Failure";
 import { count, spoken } from "../shell/format";
 import { Empty } from "../shell/Page";
-import type { Version } from "./queries";
+import { Pager } from "../shell/Pager";
+import { useDefaultTags, useEntries, type Filters, type Version } from "./queries";
 import { Tags } from "./Tags";
 import classes from "./tiles.module.css";
 
-type Filters = NonNullable<operations["versions_items_list"]["parameters"]["query"]>;
 type Entry = Schema<"Entry">;
 const PAGE_SIZE = 60;
-
-export function useEntries(id: string, query: Filters) {
-  return useQuery({
-    queryKey: ["entries", id, query],
-    queryFn: () => body(api.GET("/api/versions/{id}/items/", { params: { path: { id }, query } })),
-    placeholderData: keepPreviousData,
-  });
-}
-
-export function useDefaultTags() {
-  return useQuery({
-    queryKey: ["tags"],
-    queryFn: () => body(api.GET("/api/campaigns/default-tags/")),
-  }).data;
-}
 
 export function Gallery({
   version,
@@ -141,11 +116,11 @@ export function Gallery({
       ) : (
         <Empty>Nothing matches these filters.</Empty>
       )}
-      <Pagination
-        total={Math.ceil((data?.count ?? 0) / PAGE_SIZE)}
-        value={filters.page ?? 1}
+      <Pager
+        count={data?.count ?? 0}
+        perPage={PAGE_SIZE}
+        page={filters.page ?? 1}
         onChange={(page) => filter({ page })}
-        hideWithOnePage
       />
       {opened && (
         <Details

@@ -4,6 +4,7 @@ import { useNavigate } from "react-router";
 
 import { api, body, byId } from "../api/client";
 import { Form } from "../shell/Form";
+import { NumberField } from "../shell/NumberField";
 import type { Version } from "./queries";
 
 export function SmokeForm({ version, name }: { version: Version; name: string }) {
@@ -21,9 +22,6 @@ export function SmokeForm({ version, name }: { version: Version; name: string })
     await navigate(`/datasets/${pairs.id}`);
   }
 
-  const number = (name: string, label: string, value: number) => (
-    <TextInput type="number" name={name} label={label} defaultValue={value} required />
-  );
   return (
     <Form verb="Make the pairs" submit={make}>
       <TextInput
@@ -34,13 +32,13 @@ export function SmokeForm({ version, name }: { version: Version; name: string })
         required
       />
       <Group grow>
-        {number("count", "Pairs", 3000)}
-        {number("side", "Side in pixels", 480)}
-        {number("seed", "Seed", 0)}
+        <NumberField name="count" label="Pairs" defaultValue={3000} />
+        <NumberField name="side" label="Side in pixels" defaultValue={480} />
+        <NumberField name="seed" label="Seed" defaultValue={0} />
       </Group>
       <Group grow>
-        {number("lowest_grade", "Lowest density, 0 to 6", 1)}
-        {number("clip_frames", "Frames of moving smoke", 1)}
+        <NumberField name="lowest_grade" label="Lowest density, 0 to 6" defaultValue={1} />
+        <NumberField name="clip_frames" label="Frames of moving smoke" defaultValue={1} />
       </Group>
       <Checkbox name="scattering" label="Smoke also dims what lies behind it" />
       <FileInput

@@ -1,8 +1,10 @@
-import { useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 
 import { api, body, type Schema } from "../api/client";
+import type { operations } from "../api/schema";
 
 export type Version = Schema<"Version">;
+export type Filters = NonNullable<operations["versions_items_list"]["parameters"]["query"]>;
 
 export const KINDS: Record<
   Schema<"DatasetKind">,
@@ -32,6 +34,10 @@ export const KINDS: Record<
   },
 };
 
+/** What a choice of versions says while it has none to offer. */
+export const lacking = (kinds: readonly string[]) =>
+  `Make a dataset of ${kinds.map((kind) => `${KINDS[kind as keyof typeof KINDS].noun}s`).join(" or ")} first`;
+
 export function useDatasets() {
   return useQuery({ queryKey: ["datasets"], queryFn: () => body(api.GET("/api/datasets/")) });
 }
@@ -42,4 +48,19 @@ export function useVersionOptions(kinds: readonly string[], team: number) {
     .filter((dataset) => dataset.team === team && kinds.includes(dataset.kind))
     .flatMap((dataset) => dataset.versions)
     .map(({ id, title }) => ({ value: id, label: title }));
+}
+
+export function useEntries(id: string, query: Filters) {
+  return useQuery({
+    queryKey: ["entries", id, query],
+    queryFn: () => body(api.GET("/api/versions/{id}/items/", { params: { path: { id }, query } })),
+    placeholderData: keepPreviousData,
+  });
+}
+
+export function useDefaultTags() {
+  return useQuery({
+    queryKey: ["tags"],
+    queryFn: () => body(api.GET("/api/campaigns/default-tags/")),
+  }).data;
 }

@@ -1,4 +1,4 @@
-import { Button, Code, Container, Group, Menu, Stack, Text, Title } from "@mantine/core";
+import { Button, Code, Menu } from "@mantine/core";
 import { IconPlus } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
@@ -6,6 +6,7 @@ import { useState } from "react";
 import { api, body } from "../api/client";
 import { Pending } from "../shell/Failure";
 import { useMe } from "../shell/me";
+import { Empty, Page, Section } from "../shell/Page";
 import { ReceiverCard } from "./ReceiverCard";
 import { RouteCard } from "./RouteCard";
 import { RouteForm } from "./RouteForm";
@@ -13,30 +14,27 @@ import { KINDS, type Direction, type Route } from "./routes";
 
 export function Component() {
   return (
-    <Container size="md" py="lg">
-      <Stack gap="xl">
-        <div>
-          <Title order={1} size="h3">
-            Exchange
-          </Title>
-          <Text c="dimmed" size="sm">
-            Let scans arrive and results leave without a click. DICOMweb is always on, at{" "}
-            <Code>{location.origin}/dicomweb</Code>, for any clinician's API token.
-          </Text>
-        </div>
-        <Routes
-          direction="inlets"
-          title="Ways in"
-          empty="None yet. Add a folder to watch, or a scanner or archive that may send."
-        />
-        <Routes
-          direction="destinations"
-          title="Ways out"
-          empty="None yet. Add an archive, a folder or an email address for results."
-        />
-        <ReceiverCard />
-      </Stack>
-    </Container>
+    <Page
+      title="Exchange"
+      facts={
+        <>
+          Let scans arrive and results leave without a click. DICOMweb is always on, at{" "}
+          <Code>{location.origin}/dicomweb</Code>, for any clinician's API token.
+        </>
+      }
+    >
+      <Routes
+        direction="inlets"
+        title="Ways in"
+        empty="None yet. Add a folder to watch, or a scanner or archive that may send."
+      />
+      <Routes
+        direction="destinations"
+        title="Ways out"
+        empty="None yet. Add an archive, a folder or an email address for results."
+      />
+      <ReceiverCard />
+    </Page>
   );
 }
 
@@ -58,9 +56,9 @@ function Routes({
     refetchInterval: 3000,
   });
   return (
-    <Stack component="section" aria-label={title} gap="xs">
-      <Group justify="space-between">
-        <h2 className="section-title">{title}</h2>
+    <Section
+      title={title}
+      actions={
         <Menu position="bottom-end">
           <Menu.Target>
             <Button size="xs" variant="light" leftSection={<IconPlus size={14} />}>
@@ -80,13 +78,10 @@ function Routes({
             ))}
           </Menu.Dropdown>
         </Menu>
-      </Group>
+      }
+    >
       {!routes.data && <Pending error={routes.error} />}
-      {routes.data?.length === 0 && (
-        <Text size="sm" c="dimmed">
-          {empty}
-        </Text>
-      )}
+      {routes.data?.length === 0 && <Empty>{empty}</Empty>}
       {routes.data?.map((route) => (
         <RouteCard
           key={route.id}
@@ -98,6 +93,6 @@ function Routes({
       {editing && (
         <RouteForm direction={direction} route={editing} onClose={() => setEditing(undefined)} />
       )}
-    </Stack>
+    </Section>
   );
 }

@@ -1,10 +1,9 @@
 import { Badge, Button, Group, Paper, Stack, Text } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
-import { useState } from "react";
 
 import { api, body, byId, type Schema } from "../api/client";
 import { useAction } from "../api/queries";
-import { Confirm } from "../shell/Confirm";
+import { Careful } from "../shell/Dialog";
 import { moment } from "../shell/format";
 import { useMe } from "../shell/me";
 import { KINDS, valueOf, type Direction, type Route } from "./routes";
@@ -18,11 +17,9 @@ interface Props {
 export function RouteCard({ direction, route, onEdit }: Props) {
   const mayEdit = useMe().is_superuser || route.kind === "email";
   const kind = KINDS[direction][route.kind];
-  const [removing, setRemoving] = useState(false);
   const test = useMutation({
     mutationFn: () => body(api.POST(`/api/${direction}/{id}/test/`, byId(route.id))),
   });
-  const remove = useAction(() => body(api.DELETE(`/api/${direction}/{id}/`, byId(route.id))));
   const where = kind?.fields
     .filter((field) => field.name !== "quiet_s")
     .map((field) => valueOf(route, field));
@@ -55,9 +52,14 @@ export function RouteCard({ direction, route, onEdit }: Props) {
                 <Button size="compact-sm" variant="default" onClick={onEdit}>
                   Edit
                 </Button>
-                <Button size="compact-sm" variant="default" onClick={() => setRemoving(true)}>
-                  Remove
-                </Button>
+                <Careful
+                  size="compact-sm"
+                  label="Remove"
+                  question={`Remove ${route.name}?`}
+                  run={() => body(api.DELETE(`/api/${direction}/{id}/`, byId(route.id)))}
+                >
+                  Nothing more will pass this way. Studies and results stay as they are.
+                </Careful>
               </>
             )}
           </Group>
@@ -70,17 +72,6 @@ export function RouteCard({ direction, route, onEdit }: Props) {
           {test.error?.message ?? test.data?.detail}
         </Text>
       </Stack>
-      {removing && (
-        <Confirm
-          title={`Remove ${route.name}?`}
-          verb="Remove"
-          danger
-          action={remove}
-          onClose={() => setRemoving(false)}
-        >
-          Nothing more will pass this way. Studies and results stay as they are.
-        </Confirm>
-      )}
     </Paper>
   );
 }

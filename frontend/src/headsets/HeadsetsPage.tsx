@@ -1,9 +1,10 @@
-import { Anchor, Button, Container, Group, Paper, Stack, Text, Title } from "@mantine/core";
+import { Anchor, Button, Group, Paper, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 
 import { api, body, byId } from "../api/client";
 import { useAction } from "../api/queries";
 import { moment } from "../shell/format";
+import { Page, Section } from "../shell/Page";
 import { Invitation } from "./Invitation";
 import { SessionList } from "./SessionList";
 
@@ -14,16 +15,14 @@ export function Component() {
   });
   const revoke = useAction((id: string) => body(api.DELETE("/api/devices/{id}/", byId(id))));
   return (
-    <Container size="sm" py="lg">
-      <Stack>
-        <Title order={1} size="h3">
-          Headsets
-        </Title>
-        <h2 className="section-title">Live sessions</h2>
+    <Page title="Headsets">
+      <Section title="Live sessions">
         <SessionList />
-        <h2 className="section-title">Pair a headset</h2>
+      </Section>
+      <Section title="Pair a headset">
         <Invitation />
-        <h2 className="section-title">Paired devices</h2>
+      </Section>
+      <Section title="Paired devices">
         {devices.data?.length === 0 && (
           <Text size="sm" c="dimmed">
             None. Pair one above.
@@ -44,10 +43,10 @@ export function Component() {
             </Group>
           </Paper>
         ))}
-        <Anchor href="/check" size="sm">
-          Check what this device can do
-        </Anchor>
-      </Stack>
-    </Container>
+      </Section>
+      <Anchor href="/check" size="sm">
+        Check what this device can do
+      </Anchor>
+    </Page>
   );
 }

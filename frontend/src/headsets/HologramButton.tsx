@@ -1,7 +1,7 @@
 import { Button } from "@mantine/core";
 import { IconCube } from "@tabler/icons-react";
 
-import { useStartSession } from "./SessionList";
+import { useStartSession } from "./useStartSession";
 
 export function HologramButton({ series }: { series: string }) {
   const { isPending, mutate } = useStartSession(series);

@@ -1,20 +1,10 @@
-import {
-  Alert,
-  Anchor,
-  Button,
-  Code,
-  Group,
-  Modal,
-  NativeSelect,
-  Stack,
-  Text,
-  TextInput,
-} from "@mantine/core";
+import { Alert, Anchor, Code, Group, NativeSelect, Stack, Text, TextInput } from "@mantine/core";
 import { notifications } from "@mantine/notifications";
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 
 import { api, body } from "../api/client";
+import { Dialog } from "../shell/Dialog";
 import { Form } from "../shell/Form";
 import { teamsAs } from "../shell/me";
 import { Qr } from "./Qr";
@@ -32,12 +22,13 @@ export function Invitation({ onDone }: { onDone?: () => void }) {
       {["127.0.0.1", "localhost"].includes(location.hostname) && (
         <Alert color="yellow">
           No other device can reach this address. For headsets, start the site with{" "}
-          <Code>viscera serve --lan</Code> and open the address that it prints.
+          <Code style={{ whiteSpace: "nowrap" }}>viscera serve --lan</Code> and open the address
+          that it prints.
         </Alert>
       )}
       <Group align="start">
         <Qr url={url} />
-        <Stack flex="1 1 240px" gap="sm">
+        <Stack flex="1 1 240px" gap="sm" maw={560}>
           <Text size="sm">
             On the headset, scan this or open <Anchor href={url}>{url}</Anchor>. It shows a code.
             Approve only a code that you can see on a device in front of you.
@@ -76,25 +67,24 @@ export function Invitation({ onDone }: { onDone?: () => void }) {
 }
 
 export function InviteButton() {
-  const [opened, setOpened] = useState(false);
   return (
-    <>
-      <Button
-        size="compact-sm"
-        h={30}
-        fz={13}
-        variant="light"
-        flex="1 1 auto"
-        onClick={() => setOpened(true)}
-      >
-        Add a headset
-      </Button>
-      <Modal opened={opened} onClose={() => setOpened(false)} title="Add a headset" size="lg">
-        <Invitation onDone={() => setOpened(false)} />
-        <Text size="sm" c="dimmed" mt="md">
-          Colleagues with an account find this session under Headsets.
-        </Text>
-      </Modal>
-    </>
+    <Dialog
+      label="Add a headset"
+      size="compact-sm"
+      h={30}
+      fz={13}
+      variant="light"
+      flex="1 1 auto"
+      wide
+    >
+      {(close) => (
+        <>
+          <Invitation onDone={close} />
+          <Text size="sm" c="dimmed" mt="md">
+            Colleagues with an account find this session under Headsets.
+          </Text>
+        </>
+      )}
+    </Dialog>
   );
 }

@@ -5,7 +5,8 @@ import { api, body } from "../api/client";
 import { Entrance } from "../entrance/Entrance";
 import { Pending } from "../shell/Failure";
 import { Qr } from "./Qr";
-import { SessionList, useStartSession } from "./SessionList";
+import { SessionList } from "./SessionList";
+import { useStartSession } from "./useStartSession";
 
 /** What a headset opens. Nobody types anything here. */
 export function Component() {

@@ -1,18 +1,8 @@
 import { Button, Stack, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
-import { Link, useNavigate } from "react-router";
+import { Link } from "react-router";
 
 import { api, body } from "../api/client";
-import { useAction } from "../api/queries";
-
-/** Starts a session, of a series if one is given, and goes there. */
-export function useStartSession(series?: string, kind: "hologram" | "flight" = "hologram") {
-  const navigate = useNavigate();
-  return useAction(
-    () => body(api.POST("/api/sessions/", { body: { series, kind } })),
-    ({ id }) => navigate(`/${kind === "flight" ? "simulators" : "sessions"}/${id}`),
-  );
-}
 
 export function SessionList() {
   const sessions = useQuery({
@@ -21,7 +11,7 @@ export function SessionList() {
     refetchInterval: 2000,
   });
   return (
-    <Stack gap="xs">
+    <Stack gap="xs" maw={756}>
       {sessions.data?.results.map(({ id, host, patient }) => (
         <Button key={id} component={Link} to={`/sessions/${id}`} size="md" variant="light">
           Join {host}: {patient ?? "no scan loaded"}

@@ -7,6 +7,7 @@ const HEARTBEAT_MS = 2000;
 const RENEWAL_MS = 30_000;
 const SILENCE_MS = 10_000;
 const WEBRTC_SILENCE_MS = 2500;
+const WEBRTC_RETURN_MS = 4000;
 /** Closing codes after which trying again would not help. */
 const FINAL = [4400, 4401, 4409, 4429, 4500];
 
@@ -33,6 +34,7 @@ export class Link {
   private heardAt = 0;
   private videoAt = 0;
   private describedAt = 0;
+  private returns = 0;
   private greeted = false;
   private expectsVideo = false;
 
@@ -111,11 +113,24 @@ export class Link {
   private beat() {
     const now = performance.now();
     if (this.socket && now - this.heardAt > SILENCE_MS) return this.drop();
-    const mute = this.expectsVideo && !document.hidden && now - this.videoAt > WEBRTC_SILENCE_MS;
-    if (this.route === "WebRTC" && mute && "VideoDecoder" in window) this.useSocket();
+    this.watchRoute(now - this.videoAt);
     this.signal({ type: "ping" });
     if (this.track) attend();
     if (now - this.describedAt > RENEWAL_MS) this.describeSession().catch(() => undefined);
+  }
+
+  /** The silence may be a busy server's and not the network's, so WebRTC is tried again later. */
+  private watchRoute(silenceMs: number) {
+    if (!this.expectsVideo || document.hidden) return;
+    if (this.route === "WebRTC") {
+      if (silenceMs > WEBRTC_SILENCE_MS && "VideoDecoder" in window) this.useSocket();
+    } else if (
+      this.peer?.connectionState === "connected" &&
+      silenceMs > WEBRTC_SILENCE_MS + WEBRTC_RETURN_MS * 2 ** this.returns
+    ) {
+      this.returns++;
+      this.useWebRtc();
+    }
   }
 
   private drop(finalReason?: string) {
@@ -130,6 +145,12 @@ export class Link {
     this.peer?.close();
     if (this.decoder?.state === "configured") this.decoder.close();
     this.socket = this.peer = this.decoder = undefined;
+  }
+
+  private useWebRtc() {
+    this.route = "WebRTC";
+    this.videoAt = performance.now();
+    this.signal({ type: "use-webrtc" });
   }
 
   private useSocket() {
@@ -190,11 +211,8 @@ export class Link {
     };
     void readable.pipeTo(new WritableStream({ write }));
     peer.onconnectionstatechange = () => {
-      if (peer.connectionState === "connected") {
-        this.route = "WebRTC";
-        this.videoAt = performance.now();
-        this.signal({ type: "use-webrtc" });
-      } else if (this.route === "WebRTC") this.useSocket();
+      if (peer.connectionState === "connected") this.useWebRtc();
+      else if (this.route === "WebRTC") this.useSocket();
     };
     await peer.setLocalDescription();
     this.signal({ type: "offer", sdp: peer.localDescription?.sdp ?? "" });

@@ -1,9 +1,9 @@
 import { Anchor, Button, CloseButton, Group, Paper, Progress, Stack, Text } from "@mantine/core";
-import { Link } from "react-router";
 
 import { api, body, byId } from "../api/client";
 import { useAction } from "../api/queries";
 import { count } from "../shell/format";
+import { TextLink } from "../shell/TextLink";
 import { isActive, useLiveJob, type Job, type Progressing } from "./live";
 
 const LISTED = 1000;
@@ -83,11 +83,7 @@ function Outcome({ job }: { job: Job }) {
           ))}
         </details>
       )}
-      {studies.length === 1 && (
-        <Anchor component={Link} to={`/studies/${studies[0]}`} size="sm">
-          Open the study
-        </Anchor>
-      )}
+      {studies.length === 1 && <TextLink to={`/studies/${studies[0]}`}>Open the study</TextLink>}
       {job.file_url && (
         <Anchor href={job.file_url} size="sm">
           Download

@@ -4,7 +4,6 @@ import {
   Group,
   Image,
   NativeSelect,
-  Pagination,
   SimpleGrid,
   Text,
   Textarea,
@@ -20,6 +19,7 @@ import { Dialog } from "../shell/Dialog";
 import { Form } from "../shell/Form";
 import { Grid } from "../shell/Grid";
 import { Section } from "../shell/Page";
+import { Pager } from "../shell/Pager";
 import { Inputs, type Chosen } from "./Inputs";
 import { titleOf, type Model, type Task } from "./queries";
 
@@ -184,12 +184,7 @@ function Results({ scores }: { scores: Score[] }) {
           ))}
         </SimpleGrid>
       ))}
-      <Pagination
-        total={Math.ceil(names.length / CASES_A_PAGE)}
-        value={page}
-        onChange={setPage}
-        hideWithOnePage
-      />
+      <Pager count={names.length} perPage={CASES_A_PAGE} page={page} onChange={setPage} />
     </>
   );
 }

@@ -1,4 +1,4 @@
-import { Alert, Group, Image, NativeSelect, Text, TextInput } from "@mantine/core";
+import { Alert, Group, Image, NativeSelect, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 
@@ -9,6 +9,7 @@ import { Careful, Dialog } from "../shell/Dialog";
 import { Form } from "../shell/Form";
 import { moment } from "../shell/format";
 import { Grid } from "../shell/Grid";
+import { NumberField } from "../shell/NumberField";
 import { Empty, Section } from "../shell/Page";
 import { Inputs, type Chosen } from "./Inputs";
 
@@ -109,21 +110,8 @@ function NewExperiment({
         </Text>
       ))}
       <Group grow>
-        <TextInput
-          type="number"
-          step="any"
-          name="minutes"
-          label="Minutes a variant"
-          defaultValue={10}
-          required
-        />
-        <TextInput
-          type="number"
-          name="most"
-          label="Most items to score"
-          defaultValue={48}
-          required
-        />
+        <NumberField step="any" name="minutes" label="Minutes a variant" defaultValue={10} />
+        <NumberField name="most" label="Most items to score" defaultValue={48} />
       </Group>
     </Form>
   );

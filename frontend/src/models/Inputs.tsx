@@ -1,6 +1,6 @@
 import { MultiSelect } from "@mantine/core";
 
-import { useVersionOptions } from "../datasets/queries";
+import { lacking, useVersionOptions } from "../datasets/queries";
 import { capitalised } from "../shell/format";
 
 export type Chosen = Record<string, string[]>;
@@ -31,11 +31,7 @@ function Input({
     <MultiSelect
       label={capitalised(name)}
       placeholder={
-        value[name]?.length
-          ? ""
-          : options.length
-            ? "Choose a dataset version"
-            : `Make a dataset of ${kinds.join(" or ")} first`
+        value[name]?.length ? "" : options.length ? "Choose a dataset version" : lacking(kinds)
       }
       data={options}
       flex={1}

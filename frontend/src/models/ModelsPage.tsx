@@ -1,6 +1,6 @@
-import { Anchor, Badge, Button, Group, Paper, Tabs, Text } from "@mantine/core";
+import { Badge, Button, Group, Paper, Tabs, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
-import { Link, useSearchParams } from "react-router";
+import { useSearchParams } from "react-router";
 
 import { api, body } from "../api/client";
 import { useAction } from "../api/queries";
@@ -11,6 +11,7 @@ import { Message, Pending } from "../shell/Failure";
 import { capitalised, moment } from "../shell/format";
 import { Grid } from "../shell/Grid";
 import { Page, Section } from "../shell/Page";
+import { TextLink } from "../shell/TextLink";
 import { useTeam } from "../shell/useTeam";
 import { Transfers } from "../upload/TransferCard";
 import { AddModel } from "./AddModel";
@@ -77,17 +78,12 @@ function Registry({ task, methods, team }: { task: Task; methods: Task[]; team: 
       }),
     ),
   );
-  const link = (to: string, text: string) => (
-    <Anchor component={Link} to={to} size="sm">
-      {text}
-    </Anchor>
-  );
   return (
     <>
       <Paper withBorder p="md" component="section" aria-label="In use">
         <Group>
           <Text flex="1 0 auto" maw="100%">
-            In use: {link(`/models/${task.current.id}`, titleOf(task.current))}
+            In use: <TextLink to={`/models/${task.current.id}`}>{titleOf(task.current)}</TextLink>
           </Text>
           {task.rolls_back_to && (
             <Button
@@ -130,7 +126,7 @@ function Registry({ task, methods, team }: { task: Task; methods: Task[]; team: 
             rows={[
               ["Name", "Data", "Started", "State"],
               ...runs.map((run) => [
-                link(`/runs/${run.id}`, run.name),
+                <TextLink to={`/runs/${run.id}`}>{run.name}</TextLink>,
                 run.data,
                 moment(run.created_at),
                 isActive(run.job) ? <JobProgress job={run.job} /> : capitalised(stateOf(run)),
@@ -144,7 +140,7 @@ function Registry({ task, methods, team }: { task: Task; methods: Task[]; team: 
           rows={[
             ["Model", "Origin", "From", "Added", ""],
             ...models.map((model) => [
-              link(`/models/${model.id}`, titleOf(model)),
+              <TextLink to={`/models/${model.id}`}>{titleOf(model)}</TextLink>,
               model.origin,
               model.lineage.at(-1)?.name ?? "–",
               moment(model.created_at),

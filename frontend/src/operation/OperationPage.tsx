@@ -1,4 +1,4 @@
-import { Badge, Group, Text } from "@mantine/core";
+import { Badge, Code, Group, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 
 import { api, body } from "../api/client";
@@ -76,7 +76,9 @@ export function Component() {
             ]}
           />
         ) : (
-          <Empty>No job can run. Start one with `viscera worker`.</Empty>
+          <Empty>
+            No job can run. Start one with <Code>viscera worker</Code>.
+          </Empty>
         )}
       </Section>
     </Page>

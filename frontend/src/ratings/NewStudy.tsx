@@ -3,8 +3,9 @@ import { useState } from "react";
 import { useNavigate } from "react-router";
 
 import { api, body, type Schema } from "../api/client";
-import { useVersionOptions } from "../datasets/queries";
+import { lacking, useVersionOptions } from "../datasets/queries";
 import { Form } from "../shell/Form";
+import { NumberField } from "../shell/NumberField";
 
 type Kind = Schema<"RatingStudy">["kind"];
 
@@ -17,10 +18,8 @@ export const STUDY_TITLES: Record<Kind, string> = {
 export function NewStudy({ team }: { team: number }) {
   const navigate = useNavigate();
   const [kind, setKind] = useState<Kind>("survey");
-  const versions = useVersionOptions(
-    kind === "reliability" ? ["pairs"] : ["images", "clips", "pairs"],
-    team,
-  );
+  const kinds = kind === "reliability" ? ["pairs"] : ["images", "clips", "pairs"];
+  const versions = useVersionOptions(kinds, team);
 
   async function start({ groups = "", against, ...values }: Record<string, string>) {
     const named = groups.split(",").map((group) => group.trim());
@@ -48,7 +47,7 @@ export function NewStudy({ team }: { team: number }) {
         name="version"
         label="Set to rate"
         description="Anyone with the link will see it"
-        data={versions}
+        data={versions.length ? versions : [{ value: "", label: lacking(kinds) }]}
         required
       />
       <NativeSelect
@@ -63,22 +62,8 @@ export function NewStudy({ team }: { team: number }) {
         defaultValue={kind === "survey" ? "Medical, Non-medical" : ""}
       />
       <Group grow>
-        <TextInput
-          type="number"
-          name="per_rater"
-          label="Items a rater"
-          min={1}
-          defaultValue={10}
-          required
-        />
-        <TextInput
-          type="number"
-          name="days"
-          label="Days that the link lasts"
-          min={1}
-          defaultValue={14}
-          required
-        />
+        <NumberField name="per_rater" label="Items a rater" min={1} defaultValue={10} />
+        <NumberField name="days" label="Days that the link lasts" min={1} defaultValue={14} />
       </Group>
     </Form>
   );

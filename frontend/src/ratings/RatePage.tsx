@@ -9,6 +9,7 @@ import {
   Stack,
   Text,
   TextInput,
+  VisuallyHidden,
 } from "@mantine/core";
 import { useHotkeys } from "@mantine/hooks";
 import { useQuery } from "@tanstack/react-query";
@@ -67,6 +68,7 @@ export function Component() {
   }
   return (
     <Container component="main" size="lg" py="md">
+      <VisuallyHidden component="h1">Rate some pictures</VisuallyHidden>
       <Progress
         value={(100 * position) / items.length}
         mb="md"

@@ -13,7 +13,7 @@ import { Pending } from "../shell/Failure";
 import { count, moment, percent } from "../shell/format";
 import { Grid } from "../shell/Grid";
 import { Empty, Page, Section } from "../shell/Page";
-import { SERIES_COLOURS } from "../shell/theme";
+import { LESSER, SERIES_COLOURS } from "../shell/theme";
 import { STUDY_TITLES } from "./NewStudy";
 
 type Result = Schema<"RatingResult">;
@@ -41,7 +41,6 @@ export function Component() {
   );
   if (!study || !results) return <Pending error={error} />;
   const open = new Date(study.link_expires_at ?? 0).getTime() > Math.max(openedAt, dataUpdatedAt);
-  const small = { size: "compact-sm", variant: "default" };
   return (
     <Page
       title={study.name}
@@ -62,22 +61,22 @@ export function Component() {
         </Group>
       )}
       <Group gap={6}>
-        <Button {...small} onClick={() => renew.mutate(14)}>
+        <Button {...LESSER} onClick={() => renew.mutate(14)}>
           New link for 14 days
         </Button>
         {open && (
-          <Button {...small} onClick={() => renew.mutate(0)}>
+          <Button {...LESSER} onClick={() => renew.mutate(0)}>
             Close the study
           </Button>
         )}
-        <Button {...small} component="a" href={`/api/rating-studies/${id}/table/`}>
+        <Button {...LESSER} component="a" href={`/api/rating-studies/${id}/table/`}>
           Ratings as CSV
         </Button>
-        <Button {...small} component="a" href={`/api/rating-studies/${id}/results-table/`}>
+        <Button {...LESSER} component="a" href={`/api/rating-studies/${id}/results-table/`}>
           Results as CSV
         </Button>
         <Careful
-          {...small}
+          {...LESSER}
           label="Delete study"
           question={`Delete ${study.name}?`}
           run={() => body(api.DELETE("/api/rating-studies/{id}/", byId(id)))}

@@ -7,13 +7,27 @@ export const theme = createTheme({
   primaryShade: 5,
   autoContrast: true,
   defaultRadius: "md",
+  components: {
+    Modal: {
+      defaultProps: {
+        closeButtonProps: { "aria-label": "Close" },
+        // Its header would pass for a second banner of the page.
+        attributes: { header: { role: "none" } },
+      },
+    },
+    Menu: { defaultProps: { withInitialFocusPlaceholder: false } },
+    Notification: { defaultProps: { closeButtonProps: { "aria-label": "Dismiss" } } },
+  },
   colors: {
     // prettier-ignore
     accent: ["#e3fdf9", "#c5f7ef", "#9af0e3", "#6ee7d5", "#4fe0cb", "#38d9c4", "#24bfab", "#179c8b", "#0f7a6d", "#095a50"],
     // prettier-ignore
-    dark: ["#dde3ea", "#b8c1cc", "#939eac", "#6b7684", "#323b47", "#262e38", "#181e26", "#0f1319", "#0a0d12", "#05070a"],
+    dark: ["#dde3ea", "#b8c1cc", "#939eac", "#828d9b", "#323b47", "#262e38", "#181e26", "#0f1319", "#0a0d12", "#05070a"],
   },
 });
+
+/** For the lesser buttons of a page. */
+export const LESSER = { size: "compact-sm", variant: "default" };
 
 export const SERIES_COLOURS = [
   "accent.5",

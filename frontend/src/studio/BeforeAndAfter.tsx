@@ -1,10 +1,14 @@
-import { Badge, Slider } from "@mantine/core";
+import { Badge, SegmentedControl, Slider } from "@mantine/core";
 import { useState, type ReactNode } from "react";
 
 import classes from "./studio.module.css";
 
-export const LAYOUTS = ["Slider", "Side by side", "Result"] as const;
+const LAYOUTS = ["Slider", "Side by side", "Result"] as const;
 export type Layout = (typeof LAYOUTS)[number];
+
+export function LayoutChoice(props: { value: Layout; onChange: (layout: Layout) => void }) {
+  return <SegmentedControl size="xs" aria-label="Layout" data={[...LAYOUTS]} {...props} />;
+}
 
 interface Props {
   before?: ReactNode;

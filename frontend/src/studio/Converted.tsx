@@ -1,4 +1,4 @@
-import { Button, Group, Menu, Paper, SegmentedControl, Text } from "@mantine/core";
+import { Button, Group, Menu, Paper, Text } from "@mantine/core";
 import { notifications } from "@mantine/notifications";
 import { useRef, useState } from "react";
 import { useNavigate } from "react-router";
@@ -7,7 +7,8 @@ import { api, body, byId, type Schema } from "../api/client";
 import { useAction } from "../api/queries";
 import { Careful } from "../shell/Dialog";
 import { moment } from "../shell/format";
-import { BeforeAndAfter, LAYOUTS, type Layout } from "./BeforeAndAfter";
+import { LESSER } from "../shell/theme";
+import { BeforeAndAfter, LayoutChoice, type Layout } from "./BeforeAndAfter";
 
 const DRIFT_S = 0.08;
 
@@ -46,7 +47,6 @@ export function Converted({
     (role) => `/api/conversions/${id}/files/${role}/`,
   );
   const isVideo = suffix === ".mp4";
-  const small = { size: "compact-sm", variant: "default" };
   return (
     <Paper withBorder p="sm" component="section" aria-label={name}>
       <Group gap={6}>
@@ -56,19 +56,12 @@ export function Converted({
             {conversion.model_name} · {moment(conversion.created_at)}
           </Text>
         </Text>
-        {opened && hasSource && (
-          <SegmentedControl
-            size="xs"
-            data={[...LAYOUTS]}
-            value={layout}
-            onChange={(value) => setLayout(value as Layout)}
-          />
-        )}
-        <Button {...small} onClick={() => setOpened(!opened)}>
+        {opened && hasSource && <LayoutChoice value={layout} onChange={setLayout} />}
+        <Button {...LESSER} onClick={() => setOpened(!opened)}>
           {opened ? "Hide" : "Show"}
         </Button>
         <Button
-          {...small}
+          {...LESSER}
           component="a"
           href={result}
           download={`${name.replace(/\.\w+$/, "")}${hasSource ? " converted" : ""}${suffix}`}
@@ -78,7 +71,7 @@ export function Converted({
         {isVideo && hasSource && (
           <Menu>
             <Menu.Target>
-              <Button {...small}>Have it rated</Button>
+              <Button {...LESSER}>Have it rated</Button>
             </Menu.Target>
             <Menu.Dropdown>
               <Menu.Label>The team and the raters will see parts of it</Menu.Label>
@@ -90,7 +83,7 @@ export function Converted({
           </Menu>
         )}
         <Careful
-          {...small}
+          {...LESSER}
           label="Delete"
           question={`Delete ${name}?`}
           run={() => body(api.DELETE("/api/conversions/{id}/", byId(id)))}

@@ -1,17 +1,7 @@
-import {
-  Anchor,
-  Button,
-  Group,
-  NativeSelect,
-  Paper,
-  SimpleGrid,
-  Stack,
-  Text,
-  Title,
-} from "@mantine/core";
+import { Button, Group, NativeSelect, Paper, SimpleGrid, Stack, Text, Title } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { useState, type ReactNode } from "react";
-import { Link, useNavigate } from "react-router";
+import { useNavigate } from "react-router";
 
 import { api, body } from "../api/client";
 import { useAction } from "../api/queries";
@@ -19,6 +9,7 @@ import { JobCard } from "../jobs/JobCard";
 import { pollWhileActive } from "../jobs/live";
 import { teamsAs, useMe } from "../shell/me";
 import { Page } from "../shell/Page";
+import { TextLink } from "../shell/TextLink";
 import { useTeam } from "../shell/useTeam";
 import { FileChooser } from "../upload/FileChooser";
 import { Transfers } from "../upload/TransferCard";
@@ -93,9 +84,7 @@ export function Component() {
               <Button variant="default" loading={colon.isPending} onClick={() => colon.mutate()}>
                 Add a synthetic colon
               </Button>
-              <Anchor component={Link} to="/" size="sm">
-                Worklist
-              </Anchor>
+              <TextLink to="/">Worklist</TextLink>
             </>
           )}
         </Offer>

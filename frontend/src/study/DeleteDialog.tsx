@@ -3,6 +3,7 @@ import { useQuery } from "@tanstack/react-query";
 import { useNavigate } from "react-router";
 
 import { api, body, byId, type Schema } from "../api/client";
+import { Pending } from "../shell/Failure";
 import { Form } from "../shell/Form";
 import { count } from "../shell/format";
 
@@ -22,7 +23,6 @@ export function DeleteDialog({ patient, study, onClose }: Props) {
   });
   const { datasets = [], models = [] } = derived.data ?? {};
   async function remove(values: object) {
-    if (!derived.data) throw new Error("What derives from this patient is not known. Try again.");
     if ("withdraw" in values)
       await body(api.POST("/api/patients/{id}/withdraw/", byId(patient.id)));
     await (study
@@ -32,31 +32,36 @@ export function DeleteDialog({ patient, study, onClose }: Props) {
   }
   return (
     <Modal opened onClose={onClose} title={`Delete this ${study ? "study" : "patient"}?`}>
-      <Form verb="Delete" danger submit={remove}>
-        <Text size="sm">
-          {study ? "This study" : "Every study"} of {patient.display_name} will be deleted for good,
-          with its files and results. Copies already sent elsewhere remain there.
-        </Text>
-        {datasets.length > 0 && (
-          <>
+      {/* Nobody is to withdraw what they have not been shown. */}
+      {!derived.data ? (
+        <Pending error={derived.error} />
+      ) : (
+        <Form verb="Delete" danger submit={remove}>
+          <Text size="sm">
+            {study ? "This study" : "Every study"} of {patient.display_name} will be deleted for
+            good, with its files and results. Copies already sent elsewhere remain there.
+          </Text>
+          {datasets.length > 0 && (
+            <>
+              <Names
+                title="These datasets hold the patient, de-identified:"
+                names={datasets.map(({ name, items }) => `${name} (${count(items, "item")})`)}
+              />
+              <Checkbox
+                name="withdraw"
+                label="Withdraw those items from every version"
+                defaultChecked={!study}
+              />
+            </>
+          )}
+          {models.length > 0 && (
             <Names
-              title="These datasets hold the patient, de-identified:"
-              names={datasets.map(({ name, items }) => `${name} (${count(items, "item")})`)}
+              title="These models learnt from the patient, and stay until an admin replaces them:"
+              names={models.map(({ name, in_use }) => (in_use ? `${name} (in use)` : name))}
             />
-            <Checkbox
-              name="withdraw"
-              label="Withdraw those items from every version"
-              defaultChecked={!study}
-            />
-          </>
-        )}
-        {models.length > 0 && (
-          <Names
-            title="These models learnt from the patient, and stay until an admin replaces them:"
-            names={models.map(({ name, in_use }) => (in_use ? `${name} (in use)` : name))}
-          />
-        )}
-      </Form>
+          )}
+        </Form>
+      )}
     </Modal>
   );
 }

@@ -1,15 +1,17 @@
 import "@mantine/charts/styles.css";
 
 import { LineChart } from "@mantine/charts";
-import { Anchor, Button, SimpleGrid, Text } from "@mantine/core";
+import { Button, SimpleGrid, Text } from "@mantine/core";
 import type { ReactNode } from "react";
-import { Link, useParams } from "react-router";
+import { useParams } from "react-router";
 
-import { ApiError, type Schema } from "../api/client";
+import { isMissing, type Schema } from "../api/client";
 import { NotFound, Pending } from "../shell/Failure";
 import { capitalised, day, patientFacts, percent } from "../shell/format";
 import { Grid } from "../shell/Grid";
 import { Empty, Page, Section } from "../shell/Page";
+import { TextLink } from "../shell/TextLink";
+import { usePatientStudies } from "./queries";
 import { ReviewBadge } from "./ReviewBadge";
 import {
   colourOf,
@@ -17,7 +19,6 @@ import {
   leadingSeries,
   millilitres,
   studyDay,
-  usePatientStudies,
   type Version,
 } from "./series";
 
@@ -30,8 +31,7 @@ export function Component() {
   const { id = "" } = useParams();
   const { data: studies, error } = usePatientStudies(id);
   const patient = studies?.[0]?.patient;
-  if ((error instanceof ApiError && error.status === 404) || (studies && !patient))
-    return <NotFound />;
+  if (isMissing(error) || (studies && !patient)) return <NotFound />;
   if (!studies || !patient) return <Pending error={error} />;
   const visits = studies.map((study): Visit => {
     const series = leadingSeries(study);
@@ -42,9 +42,7 @@ export function Component() {
   const plotted = followed.filter((name) => visits.some((visit) => pointOf(visit, name)));
   const rowOf = ({ study, version }: Visit, at: number) => [
     <Noted key="study" note={study.description}>
-      <Anchor component={Link} to={`/studies/${study.id}`} size="sm">
-        {studyDay(study)}
-      </Anchor>
+      <TextLink to={`/studies/${study.id}`}>{studyDay(study)}</TextLink>
     </Noted>,
     ...followed.map((name) => (
       <Noted key={name} note={change(visits.slice(0, at + 1), name)}>

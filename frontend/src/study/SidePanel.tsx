@@ -3,7 +3,7 @@ import { useSearchParams } from "react-router";
 
 import type { Schema } from "../api/client";
 import { HologramButton } from "../headsets/HologramButton";
-import { useStartSession } from "../headsets/SessionList";
+import { useStartSession } from "../headsets/useStartSession";
 import { JobCard } from "../jobs/JobCard";
 import { ClipList } from "../ultrasound/ClipList";
 import { Saving } from "./correction/Saving";

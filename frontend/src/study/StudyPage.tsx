@@ -2,12 +2,12 @@ import { useQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import { useParams, useSearchParams, type LoaderFunctionArgs } from "react-router";
 
-import { api, ApiError, body, byId, type Schema } from "../api/client";
+import { isMissing, type Schema } from "../api/client";
 import { queries } from "../api/queries";
-import { pollWhileActive } from "../jobs/live";
 import { NotFound, Pending } from "../shell/Failure";
 import { useMe } from "../shell/me";
 import { ToFirstClip } from "../ultrasound/ClipList";
+import { studyQuery } from "./queries";
 import { Room } from "./Room";
 import { currentVersion, leadingSeries, type Series } from "./series";
 import { SidePanel } from "./SidePanel";
@@ -15,11 +15,6 @@ import { useStore } from "./Store";
 import classes from "./study.module.css";
 import { Toolbar } from "./toolbar/Toolbar";
 import { Viewer } from "./viewer/Viewer";
-
-const studyQuery = (id: string) => ({
-  queryKey: ["study", id],
-  queryFn: () => body(api.GET("/api/studies/{id}/", byId(id))) as Promise<Schema<"Study">>,
-});
 
 /** Asks for the study at once, and not only when the user is known. */
 export function prefetchStudy({ params: { id = "" } }: LoaderFunctionArgs) {
@@ -30,11 +25,8 @@ export function prefetchStudy({ params: { id = "" } }: LoaderFunctionArgs) {
 export function StudyPage() {
   const { id = "" } = useParams();
   const [wanted] = useSearchParams();
-  const { data: study, error } = useQuery({
-    ...studyQuery(id),
-    refetchInterval: ({ state }) => pollWhileActive(state.data?.jobs),
-  });
-  if (error instanceof ApiError && error.status === 404) return <NotFound />;
+  const { data: study, error } = useQuery(studyQuery(id));
+  if (isMissing(error)) return <NotFound />;
   if (!study) return <Pending error={error} />;
   const series = study.series.find(({ id }) => id === wanted.get("series")) ?? leadingSeries(study);
   if (!series) return <ToFirstClip study={study} />;

@@ -1,21 +1,10 @@
-import { useQuery } from "@tanstack/react-query";
-
-import { api, body, byId, type Schema } from "../api/client";
+import type { Schema } from "../api/client";
 import { count, day } from "../shell/format";
 import { distance } from "./viewer/vectors";
 
 export type Series = Schema<"Series">;
 export type Version = Schema<"Segmentation">;
 export type Lesion = Schema<"Lesion">;
-
-/** Oldest first. */
-export function usePatientStudies(id: string) {
-  return useQuery({
-    queryKey: ["patient", id],
-    queryFn: () =>
-      body(api.GET("/api/patients/{id}/studies/", byId(id))) as Promise<Schema<"Study">[]>,
-  });
-}
 
 export function currentVersion(series: Series): Version | undefined {
   return series.segmentations.find((version) => version.id === series.standing);

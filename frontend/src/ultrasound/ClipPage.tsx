@@ -1,16 +1,16 @@
-import { Anchor, Button, Text } from "@mantine/core";
+import { Anchor, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { Link, useNavigate, useParams } from "react-router";
 
-import { api, ApiError, body, byId, type Schema } from "../api/client";
-import { useAction } from "../api/queries";
+import { api, body, byId, isMissing, type Schema } from "../api/client";
 import { HologramButton } from "../headsets/HologramButton";
 import { JobCard } from "../jobs/JobCard";
 import { isActive, pollWhileActive } from "../jobs/live";
-import { Confirm } from "../shell/Confirm";
+import { Careful } from "../shell/Dialog";
 import { NotFound, Pending } from "../shell/Failure";
 import { PatientHeader } from "../study/PatientHeader";
+import { studyQuery } from "../study/queries";
 import classes from "../study/study.module.css";
 import { ClipList } from "./ClipList";
 import { CtPicker } from "./CtPicker";
@@ -33,13 +33,8 @@ export function Component() {
     staleTime: "static",
   });
   const studyId = clip.data?.study ?? "";
-  const study = useQuery({
-    queryKey: ["study", studyId],
-    queryFn: () => body(api.GET("/api/studies/{id}/", byId(studyId))) as Promise<Schema<"Study">>,
-    enabled: Boolean(studyId),
-    refetchInterval: ({ state }) => pollWhileActive(state.data?.jobs),
-  });
-  if (clip.error instanceof ApiError && clip.error.status === 404) return <NotFound />;
+  const study = useQuery({ ...studyQuery(studyId), enabled: Boolean(studyId) });
+  if (isMissing(clip.error)) return <NotFound />;
   if (!clip.data || !timeline.data || !study.data)
     return <Pending error={clip.error ?? timeline.error ?? study.error} />;
   return <Clip key={id} clip={clip.data} timeline={timeline.data} study={study.data} />;
@@ -149,29 +144,22 @@ function About({ clip, study }: Omit<Props, "timeline">) {
 
 function Delete({ clip, study }: Omit<Props, "timeline">) {
   const navigate = useNavigate();
-  const [asking, setAsking] = useState(false);
-  const remove = useAction(async () => {
+  async function remove() {
     await body(api.DELETE("/api/clips/{id}/", byId(clip.id)));
     await navigate(
       study.series.some(({ id }) => id !== clip.volume) ? `/studies/${study.id}` : "/",
     );
-  });
+  }
   return (
-    <>
-      <Button size="xs" variant="subtle" color="red" onClick={() => setAsking(true)}>
-        Delete this clip
-      </Button>
-      {asking && (
-        <Confirm
-          title="Delete this clip?"
-          verb="Delete"
-          danger
-          action={remove}
-          onClose={() => setAsking(false)}
-        >
-          {clip.name} will be deleted for good, with all that was made from it.
-        </Confirm>
-      )}
-    </>
+    <Careful
+      size="xs"
+      variant="subtle"
+      color="red"
+      label="Delete this clip"
+      question="Delete this clip?"
+      run={remove}
+    >
+      {clip.name} will be deleted for good, with all that was made from it.
+    </Careful>
   );
 }

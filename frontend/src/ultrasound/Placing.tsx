@@ -139,7 +139,7 @@ function FitCard({ fit }: { fit: Schema<"Fit"> }) {
         </Table.Tbody>
       </Table>
       {!poor && (
-        <Text size="xs" c="dimmed" mt={6}>
+        <Text size="xs" mt={6}>
           The fit is rigid, and has been tested only on simulated ultrasound. Check it against the
           CT beside it.
         </Text>

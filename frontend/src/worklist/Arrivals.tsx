@@ -5,14 +5,14 @@ import { JobCard } from "../jobs/JobCard";
 import { pollWhileActive } from "../jobs/live";
 import { Transfers } from "../upload/TransferCard";
 
-/** Scans on their way to becoming studies, and those about which there is something to say. */
+/** Scans on their way to becoming studies, and work on patients of which there is more to say. */
 export function Arrivals() {
   const jobs = useQuery({
     queryKey: ["arrivals"],
     queryFn: () =>
       body(
         api.GET("/api/jobs/", {
-          params: { query: { kind: ["import", "sample"], noteworthy: true } },
+          params: { query: { kind: ["import", "sample", "withdraw"], noteworthy: true } },
         }),
       ),
     refetchInterval: ({ state }) => pollWhileActive(state.data?.results),

@@ -5,6 +5,7 @@ import type { Schema } from "../api/client";
 import { JobProgress } from "../jobs/JobCard";
 import { isActive } from "../jobs/live";
 import { capitalised, count, day, moment, patientFacts } from "../shell/format";
+import classes from "../shell/grid.module.css";
 import { ReviewBadge } from "../study/ReviewBadge";
 import { seriesSummary } from "../study/series";
 
@@ -12,7 +13,7 @@ export function StudyTable({ studies }: { studies: Schema<"ListedStudy">[] }) {
   const navigate = useNavigate();
   return (
     <Paper withBorder>
-      <Table.ScrollContainer minWidth={760} type="native">
+      <div className={classes.grid} data-cards>
         <Table highlightOnHover verticalSpacing="sm" horizontalSpacing="md">
           <Table.Thead>
             <Table.Tr>
@@ -74,7 +75,7 @@ export function StudyTable({ studies }: { studies: Schema<"ListedStudy">[] }) {
             })}
           </Table.Tbody>
         </Table>
-      </Table.ScrollContainer>
+      </div>
     </Paper>
   );
 }

@@ -4,7 +4,6 @@ import {
   Container,
   Group,
   NativeSelect,
-  Pagination,
   Paper,
   Stack,
   Text,
@@ -23,6 +22,7 @@ import { pollWhileActive } from "../jobs/live";
 import { Message, Pending } from "../shell/Failure";
 import { NOTICE } from "../shell/format";
 import { teamsAs, useMe } from "../shell/me";
+import { Pager } from "../shell/Pager";
 import { FilePickers } from "../upload/FilePickers";
 import { startTransfer } from "../upload/transfers";
 import { Arrivals } from "./Arrivals";
@@ -109,17 +109,12 @@ function Worklist({ teams }: { teams: [Schema<"MyTeam">, ...Schema<"MyTeam">[]] 
         ) : studies.data.count ? (
           <>
             <StudyTable studies={studies.data.results} />
-            <Pagination
-              total={Math.ceil(studies.data.count / PAGE_SIZE)}
-              value={page}
-              onChange={setPage}
-              hideWithOnePage
-            />
+            <Pager count={studies.data.count} perPage={PAGE_SIZE} page={page} onChange={setPage} />
           </>
         ) : text ? (
           <Message title="No study matches">Try fewer words, or a date as 2026-03-14.</Message>
         ) : (
-          <Paper withBorder p={64} style={{ borderStyle: "dashed" }}>
+          <Paper withBorder px="md" py={64} style={{ borderStyle: "dashed" }}>
             <Stack align="center" gap="xs" ta="center">
               <IconCloudUpload size={44} stroke={1.2} />
               <Title order={2} size="h4">

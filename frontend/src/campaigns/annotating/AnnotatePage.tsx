@@ -19,7 +19,7 @@ import { Message, Pending } from "../../shell/Failure";
 import { Form } from "../../shell/Form";
 import { count, spoken } from "../../shell/format";
 import { useMe } from "../../shell/me";
-import { useCampaign, type Campaign } from "../CampaignPage";
+import { useCampaign, type Campaign } from "../useCampaign";
 import classes from "./annotating.module.css";
 import { Desk, type Frame, type Mark } from "./Desk";
 import { RangeForm } from "./RangeForm";
@@ -105,9 +105,7 @@ function Annotating({ campaign }: { campaign: Campaign }) {
     <div className={classes.page}>
       <div
         ref={ref}
-        role="listbox"
-        aria-label="Frames"
-        aria-multiselectable
+        {...(frame && { role: "listbox", "aria-label": "Frames", "aria-multiselectable": true })}
         className={classes.frames}
         style={{ gridTemplateColumns: `repeat(${columns}, 1fr)` }}
       >
@@ -176,7 +174,7 @@ function Annotating({ campaign }: { campaign: Campaign }) {
             {label}
           </UnstyledButton>
         ))}
-        <Button mt="xs" mih={36} disabled={!frame} onClick={confirm}>
+        <Button mt="xs" mih={36} pos="sticky" bottom={0} disabled={!frame} onClick={confirm}>
           {single ? `Confirm frame ${cursor + 1} of ${page.length}` : "Confirm page"} ⏎
         </Button>
         <Text size="xs" c="dimmed" mt={4}>

@@ -1,8 +1,8 @@
-import { Alert, NativeSelect, SegmentedControl, Stack, Title } from "@mantine/core";
+import { Alert, NativeSelect, Stack, Title } from "@mantine/core";
 import { useEffect, useState, useSyncExternalStore } from "react";
 
 import type { Schema } from "../../api/client";
-import { BeforeAndAfter, LAYOUTS, type Layout } from "../BeforeAndAfter";
+import { BeforeAndAfter, LayoutChoice, type Layout } from "../BeforeAndAfter";
 import classes from "../studio.module.css";
 import { useFilters } from "../useFilters";
 import { Camera } from "./Camera";
@@ -70,12 +70,7 @@ export function CameraView({ session }: { session: Schema<"Session"> }) {
           value={side}
           onChange={({ target }) => setSide(Number(target.value))}
         />
-        <SegmentedControl
-          size="xs"
-          data={[...LAYOUTS]}
-          value={layout}
-          onChange={(value) => setLayout(value as Layout)}
-        />
+        <LayoutChoice value={layout} onChange={setLayout} />
         <Readout stream={stream} view={view} />
       </Stack>
     </div>

@@ -1,5 +1,4 @@
 import {
-  Alert,
   Anchor,
   Button,
   Group,
@@ -141,6 +140,11 @@ export function FlightView({ session }: { session: Schema<"Session"> }) {
               <Button onClick={cruise}>{cruising ? "Stop" : "Fly the path"}</Button>
               <Switch label="Realism" checked={real} onChange={() => setReal(!real)} />
             </Group>
+            <Text size="xs" c="dimmed">
+              W and S advance and withdraw, arrows turn, A and D roll; or use a gamepad's sticks.
+              Esc rejoins the path, P flies it, R switches realism. Click other gas on the map or a
+              slice to enter that organ.
+            </Text>
             <Group gap="xs" wrap="nowrap">
               <NativeSelect
                 aria-label="Model"
@@ -165,18 +169,6 @@ export function FlightView({ session }: { session: Schema<"Session"> }) {
           </>
         )}
         <Readout stream={stream} view={view} />
-        {course && (
-          <Alert
-            color="gray"
-            p="xs"
-            styles={{ message: { fontSize: 12 } }}
-            style={{ flexShrink: 0 }}
-          >
-            W and S advance and withdraw, arrows turn, A and D roll; or use a gamepad's sticks. Esc
-            rejoins the path, P flies it, R switches realism. Click other gas on the map or a slice
-            to enter that organ.
-          </Alert>
-        )}
       </Stack>
     </div>
   );

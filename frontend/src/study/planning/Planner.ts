@@ -4,7 +4,7 @@ import { Store } from "../Store";
 
 export type Cuts = Schema<"Cuts">;
 export type CuttingPlane = Schema<"CuttingPlane">;
-export const NO_CUTS: Cuts = { planes: [], margins: [] };
+const NO_CUTS: Cuts = { planes: [], margins: [] };
 export const MOST_PLANES = 12;
 export const RESECTED = "rgb(110,220,150)";
 const REST_MS = 300;

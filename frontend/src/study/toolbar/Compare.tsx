@@ -3,8 +3,9 @@ import { IconCheck, IconChevronDown } from "@tabler/icons-react";
 import { Fragment } from "react";
 
 import type { Schema } from "../../api/client";
+import { usePatientStudies } from "../queries";
 import { MOST_COMPANIONS, type Room } from "../Room";
-import { seriesSummary, seriesTitle, studyDay, usePatientStudies } from "../series";
+import { seriesSummary, seriesTitle, studyDay } from "../series";
 import { useStore } from "../Store";
 
 interface Props {

@@ -24,13 +24,13 @@ export function ToolOptions({ room }: { room: Room }) {
   const { editor } = useStore(room);
   if (tool in HINTS || !editor) {
     return (
-      <Text size="xs" c="dimmed">
+      <Text size="xs" c="dimmed" truncate>
         {HINTS[tool]}
       </Text>
     );
   }
   return (
-    <Group gap="xs" wrap="nowrap">
+    <Group gap="xs" wrap="nowrap" flex="none">
       <NativeSelect
         size="xs"
         aria-label="Structure"

@@ -41,11 +41,22 @@ export function Toolbar({ room, study }: { room: Room; study: Schema<"Study"> })
         {gap}
         {commands.Windows.map(({ label, key, pressed, run }) => (
           <Tooltip key={key} label={`Window preset (${key})`}>
-            <Button size="compact-sm" fw={500} {...look(pressed)} onClick={run}>
+            <Button size="compact-sm" fw={500} visibleFrom="lg" {...look(pressed)} onClick={run}>
               {label}
             </Button>
           </Tooltip>
         ))}
+        <NativeSelect
+          size="xs"
+          hiddenFrom="lg"
+          aria-label="Window preset"
+          value={commands.Windows.find(({ pressed }) => pressed)?.label ?? "Custom"}
+          data={[
+            ...commands.Windows.map(({ label }) => label),
+            { value: "Custom", label: "Custom", disabled: true },
+          ]}
+          onChange={({ target }) => commands.Windows[target.selectedIndex]?.run()}
+        />
         <Compare room={room} study={study} />
         <Buttons commands={[help]} />
       </div>
@@ -54,7 +65,9 @@ export function Toolbar({ room, study }: { room: Room; study: Schema<"Study"> })
         {gap}
         <Buttons commands={commands.Correct} />
         {gap}
-        <ToolOptions room={room} />
+        <div className={classes.options}>
+          <ToolOptions room={room} />
+        </div>
       </div>
       {helping && <Shortcuts commands={commands} onClose={() => setHelping(false)} />}
     </>
