@@ -23,7 +23,7 @@ def browser(playwright):
 
 @pytest.fixture
 def new_page(browser, site):
-    """Opens a page, signed in as a member if one is given. No page may throw, break the
+    """Opens a blank page, signed in as a member if one is given. No page may throw, break the
     content security policy or call outside."""
     contexts, faults = [], []
 
@@ -50,11 +50,7 @@ def new_page(browser, site):
             ),
         )
         if member:
-            page.goto("/")
-            page.get_by_label("User name").fill(member.username)
-            page.locator("[name=password]").fill(PASSWORD)
-            page.keyboard.press("Enter")
-            expect(page.get_by_role("link", name="Datasets")).to_be_visible()
+            page.context.add_cookies([member.cookie()])
         return page
 
     yield open_page

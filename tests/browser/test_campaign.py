@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from tests.support.accessibility import accessible
 from tests.support.browser import until
 from tests.support.datasets import new_campaign, new_dataset, stills
 from tests.support.frames import blotches, write_video
@@ -8,7 +9,7 @@ from tests.support.site import eventually
 
 
 def annotate(page):
-    page.get_by_role("link", name="Campaigns").first.click()
+    page.goto("/campaigns")
     page.get_by_role("link", name="Annotate").click()
     expect(page.get_by_role("option").first).to_be_visible()
 
@@ -23,16 +24,18 @@ def test_two_annotators_and_an_admin_go_from_upload_to_a_published_version(
 ):
     team["clinician"].submit(abdomen_files[0].read_bytes())
     admin = new_page(team["admin"])
-    admin.get_by_role("link", name="Datasets").click()
+    admin.goto("/datasets")
     admin.get_by_role("button", name="New dataset").click()
     admin.get_by_role("textbox", name="Name").fill("Colon <b>frames</b>")
     admin.get_by_role("button", name="Create").click()
     admin.get_by_role("button", name="Add files").click()
+    accessible(admin)
     admin.get_by_label("Files to upload").set_input_files(sorted(sample_frames.glob("*.jpg"))[::10])
     expect(admin.get_by_text("6 frames in 3 groups")).to_be_visible()
     admin.get_by_role("button", name="Start a campaign").click()
     admin.get_by_role("textbox", name="Name").fill("First pass")
     admin.get_by_label("% sent blind to several").fill("100")
+    accessible(admin)
     admin.get_by_role("button", name="Start the campaign").click()
     expect(admin.get_by_role("link", name="Annotate")).to_be_visible()
     team["admin"].settle()
@@ -57,6 +60,7 @@ def test_two_annotators_and_an_admin_go_from_upload_to_a_published_version(
     )
     first.reload()
     expect(first.get_by_role("option").nth(1)).to_have_text("Blur")
+    accessible(first, "/campaigns/:id/annotate")
     first.context.set_offline(True)
     press(first, "Enter")
     expect(first.get_by_role("status")).to_contain_text("6 answers will be sent later")
@@ -101,6 +105,7 @@ def test_two_annotators_and_an_admin_go_from_upload_to_a_published_version(
     expect(admin.get_by_role("row", name="Tool")).to_contain_text("1.00")
     disputed = admin.get_by_role("group").filter(has_text="Soft, or just dark?")
     disputed.locator("label", has_text="Blur").click()
+    accessible(admin, "/campaigns/:id")
     disputed.get_by_role("button", name="Settle: remove").click()
     expect(admin.get_by_text("No frame is disputed")).to_be_visible()
     admin.get_by_role("button", name="Finish and publish").click()
@@ -111,6 +116,13 @@ def test_two_annotators_and_an_admin_go_from_upload_to_a_published_version(
     )
     admin.get_by_label("Tag", exact=True).select_option("tool")
     expect(admin.get_by_text("1 item", exact=True)).to_be_visible()
+    accessible(admin, "/datasets/:id")
+    admin.get_by_role("link", name="Datasets").first.click()
+    expect(admin.get_by_text("version 2")).to_be_visible()
+    accessible(admin, "/datasets")
+    admin.get_by_role("link", name="Campaigns").click()
+    expect(admin.get_by_role("link", name="First pass")).to_be_visible()
+    accessible(admin, "/campaigns")
 
 
 def test_one_action_answers_a_range_of_a_video_and_undo_takes_it_back(new_page, team, tmp_path):
@@ -123,6 +135,7 @@ def test_one_action_answers_a_range_of_a_video_and_undo_takes_it_back(new_page, 
     press(page, "8", "r")
     page.get_by_role("slider", name="Last frame").focus()
     press(page, *["ArrowRight"] * 6)
+    accessible(page)
     page.get_by_role("button", name="Remove 7 frames").click()
     expect(page.get_by_role("dialog")).to_have_count(0)
     eventually(lambda: owner.read(f"{campaign}/frames/?state=agreed")["count"] == 7)
@@ -135,9 +148,11 @@ def test_a_rater_with_only_the_link_rates_and_the_owner_sees_the_radar(new_page,
     new_dataset(team["annotator"], stills(2), name="Real")
     new_dataset(team["annotator"], pair_files(2), "pairs", name="Made")
     owner = new_page(team["annotator"])
+    owner.goto("/")
     owner.get_by_role("button", name="New rating study").click()
     owner.get_by_role("textbox", name="Name").fill("Smoke")
     owner.get_by_label("Mixed with").select_option(label="Real, version 1")
+    accessible(owner)
     owner.get_by_role("button", name="Open the study").click()
 
     rater = new_page()
@@ -147,8 +162,11 @@ def test_a_rater_with_only_the_link_rates_and_the_owner_sees_the_radar(new_page,
     for number in range(1, 5):
         expect(rater.get_by_role("progressbar", name=f"Item {number} of 4")).to_be_attached()
         until(rater, "document.querySelector('img').naturalWidth")
+        if number == 1:
+            accessible(rater, "/rate")
         press(rater, "4")
     expect(rater.get_by_text("All your ratings are saved")).to_be_visible()
     owner.reload()
     expect(owner.get_by_role("row", name="Made, version 1 Medical")).to_contain_text("3.00")
     expect(owner.get_by_role("figure", name="Medical").locator(".recharts-radar")).to_have_count(2)
+    accessible(owner, "/rating-studies/:id")

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.accessibility import accessible
 from tests.support.browser import pane, picture
 from tests.support.dicom import BALL_RAS, ORIENTATIONS, ball_series, zipped
 from tests.support.site import eventually
@@ -20,6 +21,7 @@ def test_from_sign_in_to_a_measured_liver_on_the_right_side(
 ):
     zipfile.ZipFile(real_data / "ct/dicom/ircad_17.zip").extractall(tmp_path)
     page = new_page(clinician)
+    page.goto("/")
     expect(page.get_by_text("Drop an abdominal CT")).to_be_visible()
     page.get_by_label("Folder to upload").set_input_files(tmp_path)
     expect(page.get_by_role("progressbar").first).to_be_visible()
@@ -78,6 +80,7 @@ def test_the_planes_are_linked_and_true_to_the_patient_however_they_lay(new_page
 
 def test_the_worklist_follows_uploads_failures_searches_and_edits(new_page, clinician):
     page = new_page(clinician)
+    page.goto("/")
     expect(page.get_by_text("Drop an abdominal CT")).to_be_visible()
     page.route("**/api/uploads/**", lambda route: route.abort(), times=2)
     page.evaluate(
@@ -92,6 +95,7 @@ def test_the_worklist_follows_uploads_failures_searches_and_edits(new_page, clin
 
     clinician.submit(zipped(ball_series() + ball_series(PatientName="Other^Olive")))
     expect(page.get_by_role("row")).to_have_count(3)
+    accessible(page, "/")
     page.get_by_role("searchbox").fill("olive")
     expect(page.get_by_role("row")).to_have_count(2)
     page.get_by_role("link", name="Other, Olive").click()
@@ -102,9 +106,11 @@ def test_the_worklist_follows_uploads_failures_searches_and_edits(new_page, clin
         return page.get_by_role("dialog")
 
     choose("Edit patient").get_by_label("Given name").fill("Olivia")
+    accessible(page)
     page.keyboard.press("Enter")
     expect(page.get_by_role("heading", name="Other, Olivia")).to_be_visible()
     choose("Merge into").get_by_label("Tester, Terry").check()
+    accessible(page)
     page.get_by_role("button", name="Merge", exact=True).click()
     expect(page.get_by_role("heading", name="Tester, Terry")).to_be_visible()
     choose("Delete patient").get_by_role("button", name="Delete").click()

@@ -8,8 +8,9 @@ from PIL import Image
 from playwright.sync_api import expect
 from scipy.spatial.transform import Rotation
 
+from tests.support.accessibility import accessible
 from tests.support.bead import BEAD_MM, BEAD_RAS, bead_session
-from tests.support.browser import until
+from tests.support.browser import picture, until
 from tests.support.lossy import LossyRelay
 from tests.support.site import eventually
 
@@ -47,6 +48,12 @@ def green(picture):
 def centre(mask):
     rows, columns = np.nonzero(mask)
     return (columns.mean() + 0.5, rows.mean() + 0.5) if len(rows) > 3 else (np.nan, np.nan)
+
+
+def unmarked_bead(desk):
+    shown = pixels(desk)
+    middle = centre(bone(shown)[:, :520])
+    return not green(shown).any() and np.isfinite(middle).all() and middle
 
 
 def expect_in_both_eyes(page, find, point, head=HEAD, within=1.5):
@@ -140,13 +147,7 @@ def test_a_paired_headset_sees_true_stereo_and_shares_marks(kind, new_page, clin
     assert mark["point_ras_mm"] == pytest.approx(BEAD_RAS + BEAD_MM * np.array([-x, z, y]), abs=1.5)
     clinician.delete(f"/api/marks/{mark['id']}/")
     aim(headset, "device.controllers.right", HAND, HAND + np.array([0, -1, 0]))
-
-    def unmarked_bead():
-        picture = pixels(desk)
-        middle = centre(bone(picture)[:, :520])
-        return not green(picture).any() and np.isfinite(middle).all() and middle
-
-    desk.mouse.dblclick(*eventually(unmarked_bead))
+    desk.mouse.dblclick(*eventually(lambda: unmarked_bead(desk)))
     (mark,) = eventually(lambda: clinician.all("marks"))
     assert np.linalg.norm(mark["point_ras_mm"] - BEAD_RAS) == pytest.approx(BEAD_MM, abs=1)
     desk.mouse.move(899, 499)
@@ -177,6 +178,14 @@ def test_a_hand_carries_the_hologram_unless_it_is_locked_and_gaze_alone_suffices
     expect_in_both_eyes(headset, bone, bead + lift)
 
     headset.evaluate("for (const each of Object.values(device.controllers)) each.connected = false")
+    # The gaze leaves once it has unlocked, since resting there would lock it again.
+    headset.evaluate(
+        """new MutationObserver((_, observer) => {
+            if (!document.querySelector("[role=tab]")) return;
+            observer.disconnect();
+            device.quaternion.set(0, 0, 0, 1);
+        }).observe(document.body, { childList: true, subtree: true })"""
+    )
     aim(headset, "device", HEAD, LOCK_BUTTON)
     headset.get_by_role("tab", name="Share", include_hidden=True).wait_for(state="attached")
     aim(headset, "device", HEAD, on_panel(305, 773))
@@ -226,6 +235,7 @@ def test_a_spoken_label_runs_its_action_and_speech_stays_on_the_device(new_page,
     until(page, "window.ear?.processLocally")
     page.evaluate("ear.hear(' Soft tissue.'), ear.hear('close the skin')")
     expect(page.get_by_role("button", name="Soft tissue")).to_have_attribute("aria-pressed", "true")
+    accessible(page, "/sessions/:id")
 
 
 def test_the_hologram_stays_put_and_is_marked_when_the_stream_stalls_then_rejoins(
@@ -257,8 +267,10 @@ def test_the_picture_keeps_up_when_udp_is_lossy_or_blocked(loss, route, new_page
     expect(page.locator("[data-stream]")).to_contain_text(route)
     page.get_by_role("tab", name="Place").click()
     for on_the_left in False, True, False:
-        for _ in range(6):
-            page.get_by_role("button", name="Turn left").click()
+        # At one go, or a turn could start from a place that the server has yet to hear of.
+        page.get_by_role("button", name="Turn left").evaluate(
+            "async (button) => { for (let n = 0; n < 6; n++) await button.click(); }"
+        )
         eventually(
             lambda left=on_the_left: (
                 (centre(bone(pixels(page))[:, :520])[0] - 264) * (-1 if left else 1) > 40
@@ -304,3 +316,15 @@ def test_the_device_check_names_modes_codecs_and_delay(new_page):
         ("Delay", "ms"),
     ):
         expect(page.get_by_role("row", name=row)).to_contain_text(answer)
+    accessible(page, "/check")
+
+
+def test_a_mark_made_in_a_session_appears_on_slices_that_are_open(new_page, team, clinician):
+    session = bead_session(clinician)
+    slices, desk = new_page(team["root"]), new_page(clinician, 900, 500)
+    slices.goto(f"/studies/{clinician.all('studies')[0]['id']}")
+    expect(slices.get_by_role("tab", name="Notes")).to_be_visible()
+    desk.goto(f"/sessions/{session}")
+    desk.mouse.dblclick(*eventually(lambda: unmarked_bead(desk)))
+    slices.get_by_role("button", name=re.compile("^Mark 1")).click()
+    eventually(lambda: green(picture(slices, "Axial")).any())

@@ -5,6 +5,7 @@ import numpy as np
 from playwright.sync_api import expect
 
 from inference.volumes.formats.nifti import write_nifti
+from tests.support.accessibility import accessible
 from tests.support.datasets import new_dataset
 from tests.support.frames import folder_files
 
@@ -23,12 +24,13 @@ def test_an_admin_trains_compares_promotes_segments_and_rolls_back(
     clinician.submit(scan)
 
     page = new_page(team["root"])
-    page.get_by_role("link", name="Models").click()
+    page.goto("/models")
     page.get_by_role("button", name="Train a model").click()
     page.get_by_label("Name of the new model").fill("ours")
     page.get_by_label("Preset").select_option("fine-tune")
     page.get_by_label("Start from").select_option(index=1)
     choose_data(page)
+    accessible(page)
     page.get_by_text("All settings").click()
     for name, value in {
         "Steps": "6",
@@ -45,6 +47,7 @@ def test_an_admin_trains_compares_promotes_segments_and_rolls_back(
     ).to_be_attached()
     expect(page.get_by_role("region", name="Validation: Dice")).to_contain_text("The best so far")
     expect(page.get_by_role("img", name="The model's work")).to_be_visible()
+    accessible(page, "/runs/:id")
 
     page.get_by_role("link", name="Compare the model").click()
     expect(page.get_by_role("button", name="Promote")).to_have_count(0)
@@ -54,6 +57,7 @@ def test_an_admin_trains_compares_promotes_segments_and_rolls_back(
         re.compile(r"0\.9\d\d0\.9\d\d")
     )
     expect(page.get_by_role("group", name=re.compile("^case")).locator("img")).to_have_count(2)
+    accessible(page, "/models/:id")
     clinician.settle()
     page.get_by_role("button", name="Promote").click()
     page.get_by_label("Reason").fill("Tuned on our scanner")
@@ -70,6 +74,7 @@ def test_an_admin_trains_compares_promotes_segments_and_rolls_back(
     page.get_by_role("button", name="Roll back to liver").click()
     expect(page.get_by_role("region", name="In use")).to_contain_text("In use: liver")
     expect(page.get_by_role("region", name="Promotions")).to_contain_text("Tuned on our scanner")
+    accessible(page, "/models")
     assert segmented_by() == ["liver", "ours", "liver"]
 
 

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from scipy import ndimage
 
 from tests.support import shapes
+from tests.support.accessibility import accessible
 from tests.support.browser import pane, picture
 from tests.support.reading import add_labelled, pdf_text
 from tests.support.shapes import LESION_AT, LESION_MM, LIVER_MM, ball_ml, cap_ml, known_shapes
@@ -95,6 +96,7 @@ def test_measure_plan_and_compare_on_known_shapes(new_page, clinician):
     assert number_in(settled) == pytest.approx(margin_mm, abs=shapes.SPACING_MM.min())
     page.get_by_role("button", name="Save plan").click()
     expect(page.get_by_text("The report and headsets show it")).to_be_visible()
+    accessible(page)
 
     page.keyboard.press("q")
     page.keyboard.press("q")
@@ -111,6 +113,7 @@ def test_measure_plan_and_compare_on_known_shapes(new_page, clinician):
     expect(plot).to_contain_text("14 Feb 2026")
     expect(plot).to_contain_text(earlier["volume_texts"]["liver"])
     expect(page.get_by_role("row").last).to_contain_text("No date")
+    accessible(page, "/patients/:id")
 
 
 def test_a_correction_survives_a_reload_and_reaches_the_pdf_and_the_seg(new_page, team):
@@ -142,6 +145,7 @@ def test_a_correction_survives_a_reload_and_reaches_the_pdf_and_the_seg(new_page
     start = middle + per_mm * np.array([62, -42])
     drag(page, start, start - per_mm * np.array([12, 16]))
     expect(page.get_by_text("3 unsaved edits")).to_be_visible()
+    accessible(page, "/studies/:id")
     painted_ml = first["report"]["volumes_ml"]["liver"] + ball_ml(6) + np.pi * 6**2 * 20 / 1000
     assert number_in(liver) == pytest.approx(painted_ml, abs=0.8)
     shown = liver.inner_text()

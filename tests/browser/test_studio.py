@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.accessibility import accessible
 from tests.support.browser import launch, until
 from tests.support.frames import read_video, write_video
 from tests.support.live import choose_model, picture_on, write_camera
@@ -26,6 +27,7 @@ def test_a_trainee_flies_through_a_real_colon_and_switches_realism_on(
     expect(place).to_contain_text(re.compile(r"0 of 1\d\d cm · on the path"))
     expect(page.get_by_role("img", name="The axial slice")).to_be_visible()
     expect(page.get_by_text("Synthetic")).to_be_visible()
+    accessible(page, "/simulators/:id")
 
     def view():
         return picture_on(page, "The endoscope's view")
@@ -90,6 +92,8 @@ def test_a_clip_as_the_camera_comes_back_translated_and_can_be_recorded(
     expect(page.locator("[aria-label=Result] canvas")).to_have_attribute("height", "256")
     eventually(lambda: redness("Result") > 15)
     assert -15 < redness("Camera") < 0
+    if route == "WebSocket":
+        accessible(page, "/simulators/:id")
     page.get_by_role("button", name="Record").click()
     expect(page.get_by_role("button", name="Stop, and keep")).to_be_visible()
     for _ in range(5):
@@ -115,6 +119,7 @@ def test_a_video_is_converted_played_side_by_side_and_sent_to_be_rated(new_page,
         write_video(tmp_path / "bench.mov", frames, sound=True)
     )
     expect(page.locator("video")).to_have_count(2)
+    accessible(page, "/studio")
     page.locator("video[controls]").evaluate("video => video.play()")
     until(page, "[...document.querySelectorAll('video')].every(video => video.currentTime > 0.2)")
     with page.expect_download() as download:
@@ -142,6 +147,7 @@ def test_a_video_is_converted_played_side_by_side_and_sent_to_be_rated(new_page,
     ]:
         answer.click()
     expect(page.get_by_role("img", name="The source")).to_have_js_property("naturalWidth", 96)
+    accessible(page, "/rate")
     page.get_by_role("button", name="Next").click()
     expect(page.get_by_role("progressbar", name="Item 2 of 8")).to_be_attached()
     assert [study["kind"] for study in member.all("rating-studies")] == ["reliability", "realness"]

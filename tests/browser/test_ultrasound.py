@@ -5,6 +5,7 @@ from inference.export.clips import write_clip
 from inference.samples.echoes import fanned
 from inference.ultrasound.sample import WINDOW, examination_of, simulated_clip
 from inference.volumes.geometry import transform
+from tests.support.accessibility import accessible
 
 ON_SCREEN = """(svg, [x, y]) => {
     const point = new DOMPoint(x, y).matrixTransform(svg.getScreenCTM());
@@ -80,6 +81,7 @@ def test_a_cine_loop_is_measured_and_placed_by_landmarks(
     middle = left + width / 2, top + height / 2
     assert np.linalg.norm(transform(pose, (*middle, 0)) - LESION_MM) < 5
     assert abs(width * pixel_mm / 2 - LESION_RADIUS_MM) < 4
+    accessible(page, "/clips/:id")
 
     place([(at, np.add(transform(pose, (*at, 0)), (-90, 0, -40))) for at in pixels])
     expect(page.get_by_text("Poor fit, so nothing is drawn")).to_be_visible()
