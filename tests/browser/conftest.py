@@ -3,7 +3,6 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.support.browser import launch
 from tests.support.client import from_a_new_desk
-from tests.support.teams import PASSWORD
 from tests.support.waiting import PATIENCE_S
 
 PATIENCE_MS = 1000 * PATIENCE_S
