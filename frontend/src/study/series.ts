@@ -11,14 +11,8 @@ export function currentVersion(series: Series): Version | undefined {
 }
 
 /** The series that speaks for the study. */
-export function leadingSeries({ series }: Schema<"Study">): Series | undefined {
-  const segmented = series.filter(currentVersion);
-  return (
-    segmented.find((each) => currentVersion(each)?.approval) ??
-    segmented.find((each) => each.chosen_because) ??
-    segmented[0] ??
-    series[0]
-  );
+export function leadingSeries({ series, leading }: Schema<"Study">): Series | undefined {
+  return series.find(({ id }) => id === leading);
 }
 
 type Summarised = Pick<Series, "modality" | "phase"> & {
