@@ -1639,6 +1639,7 @@ export interface paths {
             cookie?: never;
         };
         get?: never;
+        /** @description For anyone, but only from the site's own pages. */
         put: operations["rating_update"];
         post?: never;
         delete?: never;
@@ -5394,6 +5395,11 @@ export interface components {
             /** Format: date-time */
             readonly created_at: string;
             readonly series: components["schemas"]["Series"][];
+            /**
+             * Format: uuid
+             * @description The series that speaks for the study
+             */
+            readonly leading: string | null;
             readonly jobs: components["schemas"]["Job"][];
         };
         /**
