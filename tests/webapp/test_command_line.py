@@ -49,7 +49,7 @@ def test_segment_picks_the_portal_phase_but_never_picks_a_patient(command, small
         ("render ball -o out.png --preset mr", "not for this kind of scan"),
         ("render ball -o out.png --size 0x5", "size must be"),
         ("convert ball out.png", "must end in .nii"),
-        ("convert ball notes.txt/out.nii", "Not a directory"),
+        ("convert ball notes.txt/out.nii", "notes.txt is a file"),
         ("train segmentation ball -o out", "no labelled scans"),
         ("train segmentation ball -o out --steps 0", "steps is wrong"),
         ("train cooking ball -o out", "no task called cooking"),
