@@ -2,6 +2,8 @@
 
 from tests.support.frames import blotches, image_bytes
 
+SMALL = {"steps": 60, "batch": 2, "crop": 32, "validations": 6}
+
 
 def pair_files(count=24, videos=6):
     files = {}
@@ -16,3 +18,13 @@ def write_pairs(folder):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
     return folder
+
+
+def start_run(admin, version, **settings):
+    return admin.make(
+        "/api/runs/",
+        name="ours",
+        task="desmoking",
+        inputs={"data": [version["id"]]},
+        settings=SMALL | settings,
+    )

@@ -11,6 +11,7 @@ from inference.splits import digest
 from tests.support.datasets import items_of, new_dataset
 from tests.support.dicom import ball_series, series_of, zipped
 from tests.support.frames import blotches, image_bytes
+from tests.support.pairs import pair_files, start_run
 from tests.support.waiting import eventually
 from tests.support.world import CUTS
 
@@ -91,10 +92,17 @@ def test_a_merged_patient_is_traced_to_datasets_and_models_and_withdrawn_byte_fo
     ]
     assert [(each["name"], each["in_use"]) for each in derived["models"]] == [("desmoking", False)]
     assert site.holds(theirs, besides=before)
+    named = {name.replace("op0", group): content for name, content in pair_files().items()}
+    run = start_run(root, new_dataset(root, named, "pairs", "Pairs"), steps=2000)
+    eventually(lambda: root.read(f"/api/runs/{run['id']}/")["history"])
     job = root.start(f"/api/patients/{patient}/withdraw/")
     assert team["annotator"].post(f"/api/jobs/{job}/cancel/").status_code == 404
     root.delete(f"/api/patients/{patient}/").raise_for_status()
     root.succeeded(job)
+    restarted = "SELECT count(*) FROM jobs_job WHERE kind = 'train' AND state = 'running'"
+    eventually(lambda: site.sql(f"{restarted} AND attempt = 2 AND team_id = {root.team}")[0][0])
+    assert "delete the run" in root.delete(f"/api/jobs/{run['job']['id']}/").text
+    root.delete(f"/api/runs/{run['id']}/").raise_for_status()
     assert root.read(f"/api/versions/{first}/")["summary"]["items"] == 0
     (kept,) = items_of(root, mixed)
     assert root.get(f"/api/items/{kept['item']['id']}/picture/").content == anothers

@@ -6,20 +6,8 @@ from safetensors.torch import load
 
 from inference.models.locating import BUNDLED
 from tests.support.datasets import new_dataset, stills
-from tests.support.pairs import pair_files
+from tests.support.pairs import pair_files, start_run
 from tests.support.waiting import eventually
-
-SMALL = {"steps": 60, "batch": 2, "crop": 32, "validations": 6}
-
-
-def start_run(admin, version, **settings):
-    return admin.make(
-        "/api/runs/",
-        name="ours",
-        task="desmoking",
-        inputs={"data": [version["id"]]},
-        settings=SMALL | settings,
-    )
 
 
 def read_run(admin, run):

@@ -80,6 +80,8 @@ class JobViewSet(
         return super().list(request)
 
     def perform_destroy(self, instance: Job) -> None:
+        if whole := instance.how.part_of:
+            raise Refusal(f"This job is part of its {whole}. Cancel it, or delete the {whole}.")
         instance.forget()
 
     @extend_schema(request=None)

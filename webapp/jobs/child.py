@@ -107,7 +107,7 @@ def _settled(job: Job, error: Exception) -> bool:
             job.requeue(str(error), wait_s, postponements=job.postponements + 1)
         elif isinstance(error, Refusal | TryLater):
             job.fail(str(error))
-        else:
+        elif job.write():  # Otherwise it was cancelled, and its rows went while it read them.
             logger.error("Job %s failed", job.pk, exc_info=error)
             cause = str(error.strerror) if isinstance(error, OSError) else type(error).__name__
             job.fail(f"Viscera hit an error of its own ({cause}). The server's log says where.")

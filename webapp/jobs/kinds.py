@@ -16,6 +16,8 @@ class JobKind:
     """Who in the team sees it. With none, only whoever started it."""
 
     time_limit_s: float = 2 * 3600
+    part_of: str = ""
+    """What would be lost with the job, which is therefore deleted only with that."""
 
 
 @dataclass(frozen=True)
@@ -63,10 +65,10 @@ JOB_KINDS = {
     },
     "convert": JobKind("conversion", "webapp.studio.converting.run", (), 7 * DAY_S),
     "adopt": JobKind("scoring", "webapp.training.scoring.run_adoption", ("admin",)),
-    "score": JobKind("scoring", "webapp.training.scoring.run", ("admin",), DAY_S),
-    "train": JobKind("training", "webapp.training.running.run", ("admin",), math.inf),
+    "score": JobKind("scoring", "webapp.training.scoring.run", ("admin",), DAY_S, "score"),
+    "train": JobKind("training", "webapp.training.running.run", ("admin",), math.inf, "run"),
     "experiment": JobKind(
-        "training", "webapp.training.scoring.run_experiment", ("admin",), math.inf
+        "training", "webapp.training.scoring.run_experiment", ("admin",), math.inf, "experiment"
     ),
 }
 # The nicer a queue, the sooner it gives way: someone is watching a live session, and a clinician

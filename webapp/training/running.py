@@ -32,7 +32,9 @@ class _Recorder(Watcher):
     def advanced(self, history: History, picture: Picture | None) -> None:
         self.history = history
         if picture is not None:
-            self.row.update(picture=encoded(picture, ".jpg"))
+            with transaction.atomic():
+                if self.work.job.write():  # Else it may show a patient who was just withdrawn.
+                    self.row.update(picture=encoded(picture, ".jpg"))
         if picture is not None or time.monotonic() - self.written_at > 1:
             self.written_at = time.monotonic()
             self.row.update(history=history.model_dump(exclude={"signature"}))

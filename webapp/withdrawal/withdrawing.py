@@ -72,15 +72,19 @@ def _swap_packs(source: Source, copies: dict[str, str]) -> None:
 
 
 def _forget_pictures(versions: Sequence[Version], team_id: int) -> None:
-    """Scores, experiments, runs' samples and exported zips show the items."""
+    """Scores, experiments, runs' samples and exported zips show the items.
+
+    A run that is going has its own copy of them, and would go on learning from it.
+    """
     ids = {str(version.pk) for version in versions}
     for kind in Score, Experiment, Run:
-        for pk, inputs in kind.objects.filter(team=team_id).values_list("pk", "inputs"):
-            if ids & {each for own in inputs.values() for each in own}:
+        for row in kind.objects.filter(team=team_id).only("inputs", "job"):
+            if ids & {each for own in row.inputs.values() for each in own}:
                 if kind is Run:
-                    Run.objects.filter(pk=pk).update(picture=None)
+                    row.job.requeue("Starting again without a withdrawn patient")
+                    Run.objects.filter(pk=row.pk).update(picture=None)
                 else:
-                    kind.objects.filter(pk=pk).delete()
+                    kind.objects.filter(pk=row.pk).delete()
     for job in Job.objects.filter(team=team_id, kind="dataset-export", forgotten=False):
         if job.arguments["version"] in ids:
             job.forget()
