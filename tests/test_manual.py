@@ -86,7 +86,7 @@ def test_links_lead_to_files_and_headings_that_exist(page):
 
 
 def test_the_architecture_names_only_code_that_exists():
-    text = (ROOT / "docs/architecture.md").read_text()
+    text = "".join((ROOT / f"docs/{page}.md").read_text() for page in ("architecture", "papers"))
     paths = [path.as_posix() for top in ("inference", "webapp") for path in (ROOT / top).rglob("*")]
     named = re.findall(r"`(\w+(?:/\w+)+(?:\.py)?|\w+\.py)`", text)
     assert len(named) > 20

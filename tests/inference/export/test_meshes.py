@@ -5,7 +5,7 @@ import trimesh
 from inference.export.meshes import surfaces_of, write_glb, write_stl
 from inference.export.raw import write_raw
 from inference.volumes.inventory import read_scan
-from inference.volumes.volume import LabelMap
+from inference.volumes.volume import LabelMap, Volume
 from tests.support.dicom import BALL_MM, BALL_RAS, ORIENTATIONS, ball_series, saved
 
 
@@ -38,3 +38,9 @@ def test_raw_voxels_can_be_read_with_only_the_size_file(labels, tmp_path):
         float(size[f"spacing{a}"]) for a in "zyx"
     ]
     assert extents_mm == pytest.approx([2 * BALL_MM] * 3, abs=2)
+
+
+def test_raw_keeps_the_shades_of_an_mr_that_runs_from_0_to_1(tmp_path):
+    shades = np.linspace(0, 1, 64, dtype=np.float32)
+    write_raw(Volume(shades.reshape(4, 4, 4).T, np.eye(4), "MR"), tmp_path / "a.raw")
+    assert np.fromfile(tmp_path / "a.raw", "<i4") / 32_000 == pytest.approx(shades, abs=1e-4)
