@@ -62,6 +62,11 @@ class Patient(TeamRow):
         self.save()
 
 
+def merit_of(approved: bool, chosen_because: str) -> tuple[bool, ...]:
+    """Of a segmented series: an approved one leads, else the chosen one, else any."""
+    return approved, bool(chosen_because)
+
+
 class Study(WorkedOn):
     patient = models.ForeignKey(Patient, models.CASCADE, related_name="studies")
     uid = models.CharField(max_length=200, db_index=True)
@@ -96,11 +101,11 @@ class Study(WorkedOn):
 
     @property
     def leading_series(self) -> "Series | None":
-        """The one that speaks for it: approved, else chosen, else any that is segmented."""
+        """The one that speaks for it."""
 
         def merit(series: Series) -> tuple[bool, ...]:
             version = series.standing_segmentation
-            return (hasattr(version, "approval"), bool(series.chosen_because)) if version else ()
+            return merit_of(hasattr(version, "approval"), series.chosen_because) if version else ()
 
         return max(self.series.all(), key=merit, default=None)
 

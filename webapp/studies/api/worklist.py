@@ -1,11 +1,11 @@
 """The worklist: one line a study, read in a few light queries however many there are."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from datetime import date, datetime
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Prefetch
+from django.db.models import F
 from drf_spectacular.utils import extend_schema
 from pydantic import BaseModel, Field
 from rest_framework.decorators import action
@@ -20,13 +20,9 @@ from webapp.core.api import validated
 from webapp.jobs.models import Job
 from webapp.studies.api.patients import searched_for
 from webapp.studies.api.serializers import SearchSerializer
-from webapp.studies.models import Segmentation, Series, Study
+from webapp.studies.models import Segmentation, Series, Study, merit_of
 
 PAGE_SIZE, COUNTED_AHEAD = 25, 100
-PARTS: tuple[Any, ...] = (
-    Prefetch("series", Series.objects.defer("details", "survey")),
-    Prefetch("series__segmentations", Segmentation.objects.select_related("approval")),
-)
 
 
 class WorklistQuerySerializer(SearchSerializer):
@@ -103,37 +99,56 @@ class WorklistViewSet(VisibleRows[Study]):
 
 
 def _lines(ids: list[UUID]) -> list[ListedStudy]:
+    series, versions = defaultdict(list), defaultdict(list)
+    for row in _series(ids):
+        series[row["study"]].append(row)
+    current = Segmentation.objects.filter(series__study__in=ids, revision=F("series__revision"))
+    for version in current.values("series", "report", "approval"):
+        versions[version["series"]].append(version)
     jobs = Job.objects.filter(studies__in=ids, kind="segment", forgotten=False).reverse()
     latest = {job["studies"]: job for job in jobs.values("studies", *ListedJob.model_fields)}
+    lines = []
     studies = Study.objects.filter(pk__in=ids)
     clips = Counter(studies.filter(clips__isnull=False).values_list("pk", flat=True))
-    return [
-        _line(study, clips[study.pk], latest.get(study.pk))
-        for study in studies.select_related("patient").prefetch_related(*PARTS)
-    ]
+    for study in studies.select_related("patient"):
+        leading, version = _leading(series[study.pk], versions)
+        lines.append(
+            ListedStudy(
+                **{name: getattr(study, name) for name in ("id", "date", "description")},
+                synthetic=study.synthetic,
+                created_at=study.created_at,
+                patient=ListedPatient.model_validate(study.patient, from_attributes=True),
+                series_count=len(series[study.pk]),
+                clip_count=clips[study.pk],
+                series=leading and ListedSeries(**leading, **leading["display"]),
+                result=version and _result(version),
+                segmenting=latest.get(study.pk),
+            )
+        )
+    return lines
 
 
-def _line(study: Study, clip_count: int, segmenting: Any) -> ListedStudy:
-    series = study.leading_series
-    version = series and series.standing_segmentation
-    own = "id", "date", "description", "synthetic", "created_at"
-    return ListedStudy(
-        **{name: getattr(study, name) for name in own},
-        patient=ListedPatient.model_validate(study.patient, from_attributes=True),
-        series_count=len(study.series.all()),
-        clip_count=clip_count,
-        series=ListedSeries(**vars(series), **series.volume["display"]) if series else None,
-        result=_result(version) if version else None,
-        segmenting=segmenting,
-    )
+def _series(ids: list[UUID]) -> Any:
+    shown = "id", "study", "description", "modality", "phase", "chosen_because"
+    return Series.objects.filter(study__in=ids).values(*shown, display=F("volume__display"))
 
 
-def _result(version: Segmentation) -> ListedResult:
-    report = Report(**version.report)
+def _leading(series: list[Any], versions: dict[UUID, list[Any]]) -> tuple[Any, Any]:
+    """`Study.leading_series` and its standing version. Model instances would double the time."""
+    ranked = []
+    for row in series:
+        version = max(versions[row["id"]], key=lambda each: bool(each["approval"]), default=None)
+        merit = merit_of(bool(version["approval"]), row["chosen_because"]) if version else ()
+        ranked.append((merit, row, version))
+    return max(ranked, key=lambda each: each[0], default=((), None, None))[1:]
+
+
+def _result(version: dict[str, Any]) -> ListedResult:
+    report = Report(**version["report"])
     return ListedResult(
         organ=report.structures[0],
         volume_text=report.volume_text(report.structures[0]),
         lesions=len(report.lesions),
         by_model=report.model is not None,
-        approved=hasattr(version, "approval"),
+        approved=bool(version["approval"]),
     )
