@@ -1,5 +1,6 @@
 """Every feature of a running site, from the request to its job's result, at three sizes."""
 
+import io
 import os
 import shutil
 import subprocess
@@ -34,11 +35,12 @@ def _time_features(site: Site, inputs: Inputs) -> Timings:
         client.settle()
     lap = Stopwatch().lap
     viscera("backup", inputs.folder / "backup", env=site.environment, check=True)
-    yield lap("viscera backup, of all that")
+    yield lap("viscera backup, of all so far")
 
 
 def _scan(client, inputs):
-    archive = zipped(folder_files(inputs.series))
+    # As a file, since httpx sends bytes in quadratic time.
+    archive = io.BytesIO(zipped(folder_files(inputs.series)))
     lap = Stopwatch().lap
     job = client.submit(archive)
     yield lap("Upload a CT")
@@ -46,6 +48,8 @@ def _scan(client, inputs):
     yield lap("Import it")
     client.succeeded(imported["jobs"][0])
     yield lap("Segment it")
+    client.settle()
+    yield lap("Write its DICOM SEG and SR")
     study = client.all("studies")[0]
     series = study["series"][0]
     version = f"/api/segmentations/{series['standing']}"

@@ -51,7 +51,7 @@ def run() -> Figures:
     for name, sizes in zip(["Web process", "Its job processes"], medians.T, strict=True):
         beside = f"MB in each ten minutes: {', '.join(f'{size:.0f}' for size in sizes)}"
         growth = 100 * (sizes[-1] / sizes[1] - 1)
-        yield Figure(f"{name}: growth after the first 20 minutes", growth, "%", beside, at_most=5)
+        yield Figure(f"{name}: growth, second ten minutes to last", growth, "%", beside, at_most=5)
 
 
 def _send_scans(clinician):

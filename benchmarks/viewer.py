@@ -1,5 +1,6 @@
 """The reading room in Chromium, on studies of 50, 500 and 2,000 slices over loopback."""
 
+import io
 import time
 from contextlib import contextmanager
 from dataclasses import replace
@@ -51,7 +52,9 @@ def run() -> Figures:
             clinician = site.new_team()["clinician"]
             with TemporaryDirectory() as scratch:
                 series = Inputs(Path(scratch), slices, 0, 0).series
-                study = clinician.upload(zipped(folder_files(series)))["result"]["studies"][0]
+                study = clinician.upload(io.BytesIO(zipped(folder_files(series))))["result"][
+                    "studies"
+                ][0]
             for figure in _time_study(browser, clinician, study):
                 yield replace(figure, name=f"{slices:,} slices: {figure.name}")
 

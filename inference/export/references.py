@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import Self
 
@@ -19,7 +20,7 @@ from inference.export.dicom_images import (
 from inference.sources import sources_at
 from inference.volumes.dicom import tags
 from inference.volumes.dicom.stack import Stack
-from inference.volumes.geometry import affine_from, bounding_box
+from inference.volumes.geometry import affine_from, bounding_box, transform
 from inference.volumes.inventory import take_inventory
 from inference.volumes.scan import Details
 from inference.volumes.volume import LabelMap, Volume
@@ -72,9 +73,12 @@ class References:
             along_row, down_column = frame.steps
             steps = [np.cross(along_row, down_column), down_column, along_row]
             to_label = world_to_label @ affine_from(steps, frame.origin)
-            ndimage.affine_transform(
-                labels.voxels, to_label, output=plane[None], order=0, mode="grid-constant"
-            )
+            corners = transform(to_label, list(product([0], *((0, side) for side in plane.shape))))
+            # Most frames of a long scan pass the labels by.
+            if (corners.max(axis=0) > -1).all() and (corners.min(axis=0) < labels.shape).all():
+                ndimage.affine_transform(
+                    labels.voxels, to_label, output=plane[None], order=0, mode="grid-constant"
+                )
         return planes
 
 

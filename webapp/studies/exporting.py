@@ -2,6 +2,7 @@
 
 import shutil
 from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from django.conf import settings
 
@@ -64,4 +65,8 @@ def _folder(work: Work) -> Path:
 
 def _zipped(folder: Path, work: Work) -> str:
     work.progress(0.8, "Packing")
-    return work.store(Path(shutil.make_archive(str(folder), "zip", folder)))
+    # The usual level takes most of an export's time, for little gain on noisy pixels.
+    with ZipFile(path := folder.with_suffix(".zip"), "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        for file in sorted(folder.iterdir()):
+            archive.write(file, file.name)
+    return work.store(path)
