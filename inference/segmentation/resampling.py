@@ -1,6 +1,6 @@
 """Resampling along a volume's own axes, as three matrix products on any device."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -77,11 +77,24 @@ def weights(source: Axis, target: Axis) -> torch.Tensor:
 
 def resample(values: torch.Tensor, source: Axes, target: Axes) -> torch.Tensor:
     """`values` has any leading axes, then z, y and x."""
+    along_z, along_y, along_x = (
+        _bands(*pair, values.device) for pair in zip(source, target, strict=True)
+    )
     if target[0] != source[0]:
-        along_z = weights(source[0], target[0]).to(values.device)
-        values = (along_z @ values.flatten(-2)).unflatten(-1, values.shape[-2:])
-    along_y, along_x = (weights(source[a], target[a]).to(values.device) for a in (1, 2))
-    return along_y @ (values @ along_x.T)
+        rows = values.flatten(-2)
+        rows = torch.cat([band @ rows[..., used, :] for band, used in along_z], -2)
+        values = rows.unflatten(-1, values.shape[-2:])
+    values = torch.cat([values[..., used] @ band.T for band, used in along_x], -1)
+    return torch.cat([band @ values[..., used, :] for band, used in along_y], -2)
+
+
+def _bands(
+    source: Axis, target: Axis, device: torch.device
+) -> Iterator[tuple[torch.Tensor, slice]]:
+    """The weights a few rows at a time, without the zeros that most of each row is."""
+    for rows in weights(source, target).split(32):
+        first, last = rows.any(dim=0).nonzero()[[0, -1], 0].tolist()
+        yield rows[:, first : last + 1].to(device), slice(first, last + 1)
 
 
 def sample_scan(

@@ -1,5 +1,7 @@
 """The command's entry point."""
 
+import atexit
+import gc
 import sys
 import warnings
 
@@ -45,6 +47,7 @@ app.command(
 
 def main() -> None:
     warnings.simplefilter("ignore")  # Libraries' warnings quote headers, and help no user.
+    atexit.register(gc.freeze)  # Or Python would walk every object once more on its way out.
     try:
         app(prog_name="viscera")
     except (Refusal, OSError) as error:

@@ -1,6 +1,8 @@
 """Commands that work on one scan, with no database and no server."""
 
+import gc
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -56,12 +58,15 @@ def segment(
 ) -> None:
     """Segment and measure the liver, its lesions and its vessels."""
     formats = _formats(export)
+    gc.set_threshold(200_000)  # Or it would walk torch's imports again and again.
     with progress_bar() as progress:
         progress(0, "Reading the scan")
         from inference.volumes.formats.nifti import write_nifti
         from inference.volumes.inventory import inventory_at
 
-        with inventory_at(scan) as inventory:
+        with inventory_at(scan) as inventory, ThreadPoolExecutor(1) as beside:
+            # Decoding and importing torch take about as long, so they go side by side.
+            only = beside.submit(inventory.scans[0].read) if len(inventory.scans) == 1 else None
             from inference.liver.analysis import analyse
             from inference.liver.methods import segmenter_for
             from inference.liver.series_choice import choose_scan
@@ -69,7 +74,7 @@ def segment(
 
             segmenter = segmenter_for(load_model(model))
             chosen, notes = choose_scan(inventory, series, segmenter)
-            volume = chosen.read().noted(*notes)
+            volume = (only.result() if only else chosen.read()).noted(*notes)
             result = analyse(volume, segmenter, span(progress, 0.3, 0.9))
             labels, report = result.labels, result.report
             progress(0.9, "Writing")
