@@ -12,8 +12,8 @@ def test_a_ramp_keeps_its_value_at_every_place(steps, new_mm):
         z, y, x = torch.meshgrid(*(axis.positions_mm.float() for axis in axes), indexing="ij")
         return z + 2 * y - 3 * x
 
-    source = [Axis(5, step, round(40 / step)) for step in steps]
-    target = [axis[axis.covering(15, 30)] for axis in respaced(source, new_mm)]
+    source = [Axis(5, step, round(60 / step)) for step in steps]
+    target = [axis[axis.covering(15, 45)] for axis in respaced(source, new_mm)]
     an_eighth_of_a_voxel = np.dot(steps, [1, 2, 3]) / 8
     assert torch.allclose(
         resample(ramp(source), source, target), ramp(target), atol=an_eighth_of_a_voxel

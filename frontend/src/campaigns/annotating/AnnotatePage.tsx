@@ -186,10 +186,10 @@ function Annotating({ campaign }: { campaign: Campaign }) {
         <Modal opened onClose={close} title="Leave it to the campaign's owner" returnFocus={false}>
           <Form
             verb="Mark as unsure"
-            onDone={close}
-            submit={async ({ comment }: { comment: string }) =>
-              desk.mark(() => ({ unsure: true, comment }))
-            }
+            submit={async ({ comment }: { comment: string }) => {
+              desk.mark(() => ({ unsure: true, comment }));
+              close();
+            }}
           >
             <TextInput
               name="comment"

@@ -41,16 +41,18 @@ export function RangeForm({ campaign, frame, desk, onDone }: Props) {
     { length: shown },
     (_, at) => range[Math.round((at * (range.length - 1)) / Math.max(shown - 1, 1))],
   );
-  const answer = async () =>
+  // It closes with the answer. The form's own `onDone` waits for the server, and keys would be lost.
+  async function answer() {
     desk.answer(
       range.map(({ id }) => ({ frame: id, tags })),
       range.map(({ id, own }) => own ?? { frame: id, tags: null }),
     );
+    onDone();
+  }
   return (
     <Form
       verb={`${tags.length ? "Remove" : "Keep"} ${count(range.length, "frame")}`}
       submit={answer}
-      onDone={onDone}
     >
       <RangeSlider
         mt="md"
