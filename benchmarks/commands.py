@@ -1,10 +1,9 @@
 """Every file command, from its start to its exit, at three sizes."""
 
-import subprocess
 from functools import partial
 
 from benchmarks.figures import Figures
-from benchmarks.measuring import once
+from benchmarks.measuring import command_seconds, once
 from benchmarks.scans import LIVER_X_MM
 from benchmarks.sizes import Inputs, Timings, at_each_size
 from benchmarks.training_data import DATA
@@ -42,15 +41,15 @@ def _time_commands(inputs: Inputs) -> Timings:
         ("place", "", sweep, inputs.ultrasound / "ct"),
         ("flythrough", "", colon, "--views", count, "--size", "256x256", "--model", "colonoscopy"),
     ]
-    yield "viscera convert", _seconds(VISCERA, "convert", scan, out / "convert.nii.gz")
+    yield "viscera convert", command_seconds(VISCERA, "convert", scan, out / "convert.nii.gz")
     for name, suffix, *arguments in commands:
-        yield f"viscera {name}", _seconds(VISCERA, name, *arguments, "-o", out / f"{name}{suffix}")
-    yield "Peer of convert: dcm2niix", _seconds("dcm2niix", "-b", "n", "-z", "y", "-o", out, scan)
+        yield (
+            f"viscera {name}",
+            command_seconds(VISCERA, name, *arguments, "-o", out / f"{name}{suffix}"),
+        )
+    yield (
+        "Peer of convert: dcm2niix",
+        command_seconds("dcm2niix", "-b", "n", "-z", "y", "-o", out, scan),
+    )
     recoding = partial(filter_frames, video, out / "same.mp4", Unchanged(), silent)
     yield "Peer of the filters: the codecs alone", once(recoding)
-
-
-def _seconds(*command):
-    return once(
-        partial(subprocess.run, list(map(str, command)), stdout=subprocess.DEVNULL, check=True)
-    )

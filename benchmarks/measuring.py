@@ -3,6 +3,7 @@
 import subprocess
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from statistics import median
 
 
@@ -20,6 +21,12 @@ def seconds(action: Callable[[], object], repeats: int = 3, warm_up: bool = True
 
 def once(action: Callable[[], object]) -> float:
     return seconds(action, repeats=1, warm_up=False)
+
+
+def command_seconds(*command: object, repeats: int = 1) -> float:
+    """From its start to its exit. A command that is repeated is warmed up first."""
+    run = partial(subprocess.run, list(map(str, command)), stdout=subprocess.DEVNULL, check=True)
+    return seconds(run, repeats, warm_up=repeats > 1)
 
 
 def on_a_gpu(value: float) -> float | None:

@@ -1,6 +1,5 @@
 """How soon the command answers, and how soon a site is ready."""
 
-import subprocess
 import sys
 from functools import partial
 from pathlib import Path
@@ -9,16 +8,17 @@ from tempfile import TemporaryDirectory
 import httpx
 
 from benchmarks.figures import Figure, Figures, short
-from benchmarks.measuring import once, seconds
+from benchmarks.measuring import command_seconds, once
 from tests.support.site import VISCERA, Site
 
 CHECKOUT = Path(__file__).parents[1]
 
 
 def run() -> Figures:
-    help_s, bare_s = _seconds(VISCERA, "--help"), _seconds(sys.executable, "-c", "")
+    timed = partial(command_seconds, repeats=9)
+    help_s, bare_s = timed(VISCERA, "--help"), timed(sys.executable, "-c", "")
     yield Figure("viscera --help", help_s, "s", f"Python alone {short(bare_s)} s", at_most=0.3)
-    make_s = _seconds("make", "--dry-run", "--directory", CHECKOUT, "setup")
+    make_s = timed("make", "--dry-run", "--directory", CHECKOUT, "setup")
     with TemporaryDirectory() as folder:
         site = Site(Path(folder), empty=True)
         for name, limit in ("The first start of a site", None), ("A second make run", 5):
@@ -26,10 +26,6 @@ def run() -> Figures:
             site.__exit__()
             beside = f"to its first page; make's checks take {short(make_s)} s of it"
             yield Figure(name, ready_s, "s", beside, at_most=limit)
-
-
-def _seconds(*command):
-    return seconds(partial(subprocess.run, command, capture_output=True, check=True), repeats=9)
 
 
 def _start(site):
